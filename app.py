@@ -1,0 +1,22 @@
+"""dalab in the browser: `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+HERE = Path(__file__).resolve().parent
+PAGES = {"explore": "scatter_plot"}
+
+
+def main() -> None:
+    from dalab.ui import frame
+
+    pages = [
+        st.Page(HERE / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
+        for name, icon in PAGES.items()
+    ]
+    frame.show(st.navigation(pages, position="top"), HERE / "assets")
+
+
+# With a callable, a first visit by deep link goes through the navigation too.
+app = st.App(main)

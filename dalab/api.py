@@ -1,0 +1,25 @@
+"""The names that `import dalab` offers."""
+
+from dalab.data import Dataset, Domain, load
+from dalab.errors import InputError
+from dalab.methods import METHODS
+from dalab.methods.problem import clear_cache
+from dalab.study.presets import preset
+from dalab.study.result import Result, solve
+from dalab.study.run import Run
+
+__all__ = [
+    "Dataset",
+    "Domain",
+    "InputError",
+    "Result",
+    "Run",
+    "clear_cache",
+    "load",
+    "preset",
+    "solve",
+]
+
+for _method in METHODS.values():
+    globals()[_method.__name__] = _method
+    __all__ += [_method.__name__]

@@ -1,0 +1,30 @@
+"""The `dalab` command. Each command imports what it needs, so that `--help` is quick."""
+
+import sys
+
+import typer
+from typer.main import get_group
+
+from dalab.cli import data, run
+from dalab.errors import InputError
+
+app = typer.Typer(
+    help="Explore unsupervised domain adaptation. With no command, dalab opens the app.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("open")(run.open_app)
+app.command()(run.run)
+app.add_typer(data.app, name="data")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in (*get_group(app).commands, "--help"):
+        arguments = ["open", *arguments]
+    try:
+        app(arguments, prog_name="dalab")
+    except (InputError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,60 @@
+"""The eigen-solver that all projection methods share."""
+
+import numpy as np
+from scipy import linalg
+
+from dalab.core.arrays import Array, unit
+from dalab.core.quadratic import Quadratic
+
+# With no ridge at all, the directions of zero cost would come out in an arbitrary order.
+LEAST_RIDGE = 1e-6
+# Coordinates kept beyond the last one that can lead a wanted eigenvector.
+MARGIN = 24
+
+
+def least_directions(cost: Quadratic, spread: Quadratic, k: int) -> Array:
+    """The `k` eigenvectors of least theta in cost a = theta spread a, as columns of length 1.
+
+    The diagonal of `spread` must descend, as it does on principal axes.
+    """
+    energy = np.asarray(spread.diagonal)
+    head, tail = _search_space(cost + spread, energy, k)
+    A, B = cost.matrix(head, tail), spread.matrix(head, tail)
+    A.flat[:: len(A) + 1] += max(0, LEAST_RIDGE - np.min(cost.diagonal))
+    vectors = least_eigenvectors(A, B, k)
+    return fix_signs(unit(np.vstack([vectors[:head], tail @ vectors[head:]]).T).T)
+
+
+def least_eigenvectors(A: Array, B: Array, k: int) -> Array:
+    """The same for dense matrices: A may be indefinite and B singular."""
+    B = B + np.diag(1e-6 * np.abs(B.diagonal()) + 1e-12)
+    while True:
+        try:
+            return linalg.eigh(A, B, check_finite=False)[1][:, :k]
+        except linalg.LinAlgError:  # rounding left the singular B slightly indefinite
+            if not np.isfinite(A).all() or not np.isfinite(B).all():
+                raise
+            B.flat[:: len(B) + 1] += 1e-6 * np.abs(B).max()
+
+
+def fix_signs(A: Array) -> Array:
+    """Flip columns so that the largest entry of each is positive."""
+    return A * np.where(A[np.abs(A).argmax(0), np.arange(A.shape[1])] < 0, -1, 1)
+
+
+def _search_space(form: Quadratic, energy: Array, k: int) -> tuple[int, Array]:
+    """A number of leading coordinates, and a few directions among the others.
+
+    With a diagonal plus low-rank factors F, the trailing part of a wanted eigenvector is
+    (shift - energy)^-1 F'c, with a shift above energy[k + rank]. Three shifts span those closely.
+    """
+    whole = len(energy), np.empty((0, 0))
+    if form.dense is not None or not form.factors:
+        return whole
+    F = np.vstack([F for F, _ in form.factors])
+    reach = k + len(F)
+    head = reach + MARGIN
+    if head + 3 * len(F) >= len(energy):
+        return whole
+    spans = [F[:, head:] / (shift * energy[reach] - energy[head:]) for shift in (1.02, 1.5, 8)]
+    return head, linalg.qr(np.vstack(spans).T, mode="economic", check_finite=False)[0]

@@ -1,0 +1,99 @@
+"""Euclidean neighbour search: exact in blocks, and approximate for large inputs."""
+
+import numpy as np
+
+from dalab.core.arrays import Array, spread
+from dalab.core.parallel import stack_blocks
+
+# Above this many (query, reference) pairs the search is approximate.
+EXACT_PAIRS = 500_000_000
+BLOCK = 256
+
+
+def nearest(reference: Array, queries: Array, k: int = 1) -> Array:
+    """For each query, the row numbers of its `k` nearest reference rows, nearest first."""
+    k = min(k, len(reference))
+    if len(reference) * len(queries) > EXACT_PAIRS and len(reference) > 10_000:
+        return _approximate(reference, queries, k)
+    return _exact(reference, queries, k)
+
+
+def neighborhoods(Z: Array, k: int) -> Array:
+    """Each row's own number, then those of its `k` nearest other rows."""
+    found = nearest(Z, Z, k + 1)
+    own = np.arange(len(Z))
+    # Among duplicates, a row need not be found first, or at all.
+    displaced = np.flatnonzero(found[:, 0] != own)
+    rest = np.argsort(found[displaced] == displaced[:, None], axis=1, kind="stable")[:, :-1]
+    found[displaced, 1:] = np.take_along_axis(found[displaced], rest, 1)
+    found[:, 0] = own
+    return found
+
+
+def hardest_pairs(Z: Array, y: Array, anchors: Array) -> tuple[Array, Array]:
+    """For each anchor row, its farthest row of the same class and its nearest of another.
+
+    Where the domain has one class only, the second is the anchor itself.
+    """
+    order = np.argsort(y, kind="stable")
+    starts = np.searchsorted(y[order], np.arange(y.max() + 2))
+    grouped = np.argsort(y[anchors], kind="stable")
+    left, right = _closeness_factors(Z[order], Z[anchors[grouped]])
+    labels = y[anchors[grouped]]
+
+    def search(rows: slice) -> Array:
+        closeness = left[rows] @ right
+        pairs = np.empty((len(closeness), 2), np.intp)
+        present, first = np.unique(labels[rows], return_index=True)
+        for c, top, bottom in zip(present, first, [*first[1:], None], strict=True):
+            classmates = closeness[top:bottom, starts[c] : starts[c + 1]]
+            pairs[top:bottom, 0] = starts[c] + classmates.argmin(1)
+            classmates[:] = -np.inf
+        pairs[:, 1] = closeness.argmax(1)
+        return pairs
+
+    pairs = np.empty((len(anchors), 2), np.intp)
+    pairs[grouped] = order[stack_blocks(search, len(anchors), BLOCK)]
+    return pairs[:, 0], pairs[:, 1] if np.ptp(y) else anchors
+
+
+def _closeness_factors(reference: Array, queries: Array) -> tuple[Array, Array]:
+    """Two matrices whose product falls, along each row, as the distance grows."""
+    centre = reference.mean(0)
+    left, right = (np.ones((len(Z), Z.shape[1] + 1), np.float32) for Z in (queries, reference))
+    np.subtract(queries, centre, out=left[:, :-1])
+    np.subtract(reference, centre, out=right[:, :-1])
+    right[:, -1] = -0.5 * np.einsum("ij,ij->i", right[:, :-1], right[:, :-1])
+    return left, right.T
+
+
+def _exact(reference: Array, queries: Array, k: int) -> Array:
+    left, right = _closeness_factors(reference, queries)
+
+    def search(rows: slice) -> Array:
+        # While a block is in cache, k passes of argmax beat one argpartition.
+        closeness = left[rows] @ right
+        found = np.empty((len(closeness), k), np.intp)
+        each = np.arange(len(closeness))
+        for j in range(k):
+            found[:, j] = closeness.argmax(1)
+            closeness[each, found[:, j]] = -np.inf
+        return found
+
+    return stack_blocks(search, len(queries), BLOCK)
+
+
+def _approximate(reference: Array, queries: Array, k: int) -> Array:
+    """Faiss's inverted file: look only in the few cells nearest to each query."""
+    import faiss
+
+    cells = int(np.sqrt(len(reference)))
+    index = faiss.index_factory(reference.shape[1], f"IVF{cells},Flat")
+    index.cp.niter, index.nprobe = 4, 8
+    index.train(reference[spread(len(reference), 40 * cells)])
+    index.add(reference)
+    found = index.search(queries, k)[1]
+    short = found[:, -1] < 0  # the cells held fewer than k rows
+    if short.any():
+        found[short] = _exact(reference, queries[short], k)
+    return found

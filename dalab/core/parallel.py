@@ -1,0 +1,101 @@
+"""Threads over blocks of rows, with BLAS held to one thread.
+
+NumPy and SciPy each bring a BLAS whose idle threads spin against the other's, and neither speeds
+up the work between products. Splitting rows ourselves uses every core for all of it. The blocks
+do not depend on the number of threads, so neither do the results.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import TypeVar
+
+import numpy as np
+import scipy.linalg  # noqa: F401  (loads SciPy's BLAS before the controller looks for it)
+from threadpoolctl import ThreadpoolController
+
+from dalab.core.arrays import Array
+
+T = TypeVar("T")
+
+
+class _Threads:
+    """Borrows BLAS's thread budget while any thread of this process is computing."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.restore = ExitStack()
+        self.users = 0
+        self.budget = 1
+
+    @contextmanager
+    def borrow(self) -> Iterator[int]:
+        with self.lock:
+            if not self.users:
+                self.budget = min((lib["num_threads"] for lib in _blas().info()), default=1)
+                self.restore.enter_context(_blas().limit(limits=1))
+            self.users += 1
+        try:
+            yield self.budget
+        finally:
+            with self.lock:
+                self.users -= 1
+                if not self.users:
+                    self.restore.close()
+
+
+own_threads = _Threads().borrow
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One pool a process, because a forked child does not inherit its parent's threads."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="dalab")
+
+
+def map_blocks(work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator[T]:
+    """Call `work` on equal slices of `range(n)`, each of at most `size`. It must not nest."""
+    count = 1 if n <= min(size, 128) else 2 * -(-n // (2 * size))
+    blocks = [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
+    with own_threads() as threads:
+        run = map if min(threads, count) == 1 else _pool(threads, os.getpid()).map
+        yield from run(work, blocks)
+
+
+def stack_blocks(work: Callable[[slice], Array], n: int, size: int = 1024) -> Array:
+    """The rows that `work` gives for each slice, as one array."""
+    out, start = np.empty(0), 0
+    for block in map_blocks(work, n, size):
+        if not start:
+            out = np.empty((n, *block.shape[1:]), block.dtype)
+        out[start : start + len(block)] = block
+        start += len(block)
+    return out
+
+
+def sum_blocks(work: Callable[[slice], Array], n: int, size: int = 4096) -> Array:
+    """The sum of what `work` gives for each slice."""
+    blocks = map_blocks(work, n, size)
+    total = next(blocks)
+    for block in blocks:
+        total += block
+    return total
+
+
+def product(A: Array, B: Array) -> Array:
+    """A @ B, in A's precision."""
+    B = B.astype(A.dtype, copy=False)
+    return stack_blocks(lambda rows: A[rows] @ B, len(A), 4096)
+
+
+def gram(X: Array) -> Array:
+    """X'X."""
+    return sum_blocks(lambda rows: X[rows].T @ X[rows], len(X))

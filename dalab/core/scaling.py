@@ -1,0 +1,62 @@
+"""Feature scaling, fitted domain by domain so that it can be applied to later rows."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dalab.core.arrays import Array, unit
+from dalab.core.kernel import KernelMap
+from dalab.core.parallel import stack_blocks, sum_blocks
+
+RECIPES = ("standardize", "pooled", "center", "histogram", "unit", "rbf", "none")
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Shifts and stretches the features, then scales each row to length 1."""
+
+    recipe: str
+    shift: Array | None = None
+    stretch: Array | float = 1.0
+    kernel: KernelMap | None = None
+
+    @classmethod
+    def fit(cls, recipe: str, X: Array) -> "Scaler":
+        if recipe in ("none", "unit"):
+            return cls(recipe)
+        X = _shares(X) if recipe == "histogram" else X
+        mean = X.mean(0, dtype=float)
+        if recipe == "center":
+            return cls(recipe, mean.astype(X.dtype))
+        deviation = np.sqrt(sum_blocks(lambda r: ((X[r] - mean) ** 2).sum(0), len(X), 512) / len(X))
+        varies = deviation > 1e-7 * np.abs(mean)
+        stretch = (varies / np.where(varies, deviation, 1)).astype(X.dtype)
+        mean = mean.astype(X.dtype)
+        if recipe != "rbf":
+            return cls(recipe, mean, stretch)
+        stretch *= 2 / np.sqrt(max(1, varies.sum()))
+        return cls(recipe, mean, stretch, KernelMap.on((X - mean) * stretch, 128))
+
+    def __call__(self, X: Array) -> Array:
+        if self.recipe == "none":
+            return X
+        if self.kernel:
+            return unit(self.kernel((X - self.shift) * self.stretch))
+        return stack_blocks(lambda rows: self._scale(X[rows]), len(X), 512)
+
+    def _scale(self, X: Array) -> Array:
+        X = _shares(X) if self.recipe == "histogram" else X
+        return unit(X if self.shift is None else (X - self.shift) * self.stretch)
+
+
+def fit_scalers(recipe: str, X: Array, domains: Mapping[int, slice]) -> dict[int, Scaler]:
+    """A scaler for each domain. "pooled" and "rbf" give all domains the same one."""
+    if recipe in ("pooled", "rbf"):
+        return dict.fromkeys(domains, Scaler.fit(recipe, X))
+    return {domain: Scaler.fit(recipe, X[rows]) for domain, rows in domains.items()}
+
+
+def _shares(X: Array) -> Array:
+    totals = np.abs(X).sum(1, keepdims=True)
+    return X / np.where(totals > 0, totals, 1)

@@ -1,0 +1,135 @@
+"""A data set is a few named domains that share their features and classes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import xxhash
+from numpy.typing import NDArray
+
+from dalab.errors import InputError
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """Rows in the file's order. `y` is None without labels, and holds None for a missing one."""
+
+    name: str
+    X: Array
+    y: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    @cached_property
+    def labelled(self) -> Array:
+        """Which rows have a label."""
+        if self.y is None or self.y.dtype != object:
+            return np.full(len(self), self.y is not None)
+        return np.array([label is not None for label in self.y], bool)
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of the whole content."""
+        digest = xxhash.xxh3_128(np.ascontiguousarray(self.X).data)
+        labels = None if self.y is None else self.y.tolist()
+        digest.update(repr((self.X.shape, self.X.dtype.str, labels)).encode())
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    id: str  # what `load` takes to give it again
+    title: str
+    domains: Mapping[str, Domain]
+    about: str = ""
+    notes: tuple[str, ...] = ()  # what a reader of any result on this data should know
+    defaults: Mapping[str, str] = field(default_factory=dict)  # settings that its features need
+    class_names: Mapping[Any, str] = field(default_factory=dict)
+    picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
+    absent: tuple[str, ...] = ()  # a benchmark's domains that are not downloaded
+
+    def __getitem__(self, name: str) -> Domain:
+        for known, domain in self.domains.items():
+            if known == name or (name not in self.domains and known.lower() == str(name).lower()):
+                return domain
+        if name in self.absent:
+            raise InputError(f"{name} is not downloaded. Run: dalab data fetch {self.id}")
+        raise InputError(f"No domain is named {name!r}. Choose from {', '.join(self.domains)}.")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.domains)
+
+    def __len__(self) -> int:
+        return len(self.domains)
+
+    def __repr__(self) -> str:
+        return f"Dataset({self.id!r}, domains={list(self.domains)})"
+
+    @cached_property
+    def classes(self) -> list[Any]:
+        """Every label of every domain, in order."""
+        known = (d.y[d.labelled].tolist() for d in self.domains.values() if d.y is not None)
+        return sorted(set().union(*known))
+
+    def class_numbers(self, labels: Array) -> Array:
+        """Each label's position in `classes`, and -1 for None."""
+        numbers = {None: -1} | {label: number for number, label in enumerate(self.classes)}
+        return np.array([numbers[label] for label in labels.tolist()], int)
+
+    def complete_task(
+        self, sources: Sequence[str] | None = None, targets: Sequence[str] | None = None
+    ) -> tuple[list[str], list[str]]:
+        """Fill in a side that is None with the remaining domains. If both are, the target is
+        the unlabelled domains, or else the last one."""
+        if sources is None and targets is None:
+            targets = [name for name in self if not self[name].labelled.any()] or list(self)[-1:]
+        named = {name.lower() for name in [*(sources or ()), *(targets or ())]}
+        rest = [name for name in self if name.lower() not in named]
+        usable = [name for name in rest if self[name].labelled.any()]
+        return list(usable if sources is None else sources), list(
+            rest if targets is None else targets
+        )
+
+    def task(
+        self, sources: Sequence[str], targets: Sequence[str]
+    ) -> tuple[list[Domain], list[Domain]]:
+        """The named domains, checked to make a task."""
+        source, target = (
+            list(
+                dict.fromkeys(self[name] for name in ([names] if isinstance(names, str) else names))
+            )
+            for names in (sources, targets)
+        )
+        if not source or not target:
+            raise InputError("Choose at least one source and one target.")
+        for domain in source:
+            if domain in target:
+                raise InputError(f"{domain.name} cannot be both a source and a target.")
+            if not domain.labelled.any():
+                raise InputError(f"{domain.name} has no labels, so it cannot be a source.")
+        return source, target
+
+    def pack(self, sources: Sequence[str], targets: Sequence[str]) -> tuple[Array, Array, Array]:
+        """`X`, `y` and `sample_domain` for `fit`: the sources' labelled rows, then the targets'
+        rows with their labels masked as -1."""
+        source, target = self.task(sources, targets)
+        rows = [d.X if d.labelled.all() else d.X[d.labelled] for d in source] + [
+            d.X for d in target
+        ]
+        known = np.concatenate([d.y[d.labelled] for d in source if d.y is not None])
+        if known.dtype == object:
+            known = np.array(known.tolist())
+        y = np.full(
+            sum(map(len, rows)), -1, {"f": float, "i": int, "u": int}.get(known.dtype.kind, object)
+        )
+        y[: len(known)] = known
+        ids = [*range(1, len(source) + 1), *range(-1, -len(target) - 1, -1)]
+        return np.concatenate(rows), y, np.repeat(ids, [len(X) for X in rows])
+
+    def class_name(self, label: Any) -> str:
+        return "unlabelled" if label is None else self.class_names.get(label, str(label))

@@ -1,0 +1,79 @@
+"""Iterative joint classifier and domain adaptation for visual transfer learning."""
+
+from typing import Annotated
+
+import numpy as np
+
+from dalab.core.arrays import Array
+from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy, laplacian
+from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
+from dalab.core.neighbors import neighborhoods
+from dalab.core.parallel import product
+from dalab.core.terms import joint_mmd, ridge
+from dalab.methods.base import Step
+from dalab.methods.mvda import MVDA
+from dalab.methods.params import KernelRidge, Landmarks, Neighbors, Param, Smoothness
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projection, label_by_nearest
+
+
+class ICDAV(MVDA):
+    """Alternates MVDA's projection with a kernel classifier that follows the data's manifold.
+
+    With K an RBF kernel on the projected rows, the class scores are K Beta, where
+    Beta = ((E + gamma (fro(Rsame) - mu fro(Rdiff)) + omega B + rho L) K + zeta I)^-1 E Y.
+    E selects the source rows and Y holds their one-hot labels. Rsame and Rdiff measure the gaps
+    across domains between like and unlike classes. B is the Hessian energy, and L the Laplacian
+    of the graph of `n_neighbors` neighbours.
+    """
+
+    id = "icdav"
+    title = "ICDAV"
+    ablations = {
+        "η balance": {"eta": 0.5},
+        "λ ridge": {"lam": 0},
+        "γ joint MMD": {"gamma": 0},
+        "μ repulsion": {"mu": 0},
+        "ω Hessian": {"omega": 0},
+        "ρ Laplacian": {"rho": 0},
+        "ζ classifier ridge": {"zeta": 0},
+    }
+
+    n_neighbors: Neighbors = 3
+    gamma: Annotated[
+        float, Param("γ", "joint MMD", "Makes each class score alike in both domains.", main=True)
+    ] = 1.0
+    mu: Annotated[
+        float, Param("μ", "repulsion", "Pushes unlike classes apart across domains.", high=1)
+    ] = 0.01
+    omega: Annotated[
+        float, Param("ω", "Hessian", "Makes scores vary linearly along the manifold.", high=10)
+    ] = 0.01
+    rho: Smoothness = 1.0
+    zeta: KernelRidge = 0.05
+    n_landmarks: Landmarks = 400
+
+    def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:
+        if labels is None:
+            _, labels = label_by_nearest(problem, Z)
+        graphs = {}
+        if self.rho or self.omega:
+            near = neighborhoods(Z, max(self.n_neighbors, HESSIAN_NEIGHBORS if self.omega else 0))
+        if self.rho:
+            graphs["Laplacian"] = self.rho * laplacian(Z, near[:, : self.n_neighbors + 1])
+        if self.omega:
+            graphs["Hessian"] = self.omega * hessian_energy(Z, near)
+
+        kernel = KernelMap.on(Z, self.n_landmarks)
+        features = kernel(Z)
+        source = problem.source_means(features)
+        gaps = self.gamma * joint_mmd(source, problem.target_means(features, labels), self.mu)
+        rows = on_features(features, sum(graphs.values(), source_loss(len(problem.y), len(Z))))
+        class_sums = source.counts[:, None] * source.by_class
+        weights = solve_weights(rows + gaps + ridge(self.zeta), class_sums)
+
+        scores = product(features, weights)
+        values = {name: float(np.vdot(scores, G @ scores)) for name, G in graphs.items()}
+        values["joint MMD"] = gaps.value(weights)
+        values["classifier ridge"] = ridge(self.zeta).value(weights)
+        return Step(embed, kernel.classifier(weights), scores[problem.target].argmax(1), values)

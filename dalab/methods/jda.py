@@ -1,0 +1,33 @@
+"""Joint distribution adaptation (Long et al. 2013)."""
+
+from collections.abc import Iterator
+
+from dalab.core.terms import balanced_mmd
+from dalab.methods.base import Step
+from dalab.methods.params import Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projector
+
+
+class JDA(Projector):
+    """Aligns the domains' means, then their class means, guessing the target's classes each round.
+
+    Solves (X' fro(M0 + Mc) X + lam I) a = theta X'HX a, where M0 measures the gap between the
+    means, Mc the gaps between the class means, and H centres the rows.
+    """
+
+    id = "jda"
+    title = "JDA"
+    ablations = {"conditional MMD": {"max_iter": 1}, "λ ridge": {"lam": 0}}
+
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        source, labels = problem.source_means(axes.X), None
+        while True:
+            terms = balanced_mmd(source, problem.target_means(axes.X, labels))
+            step, _ = self._round(problem, axes, terms)
+            yield step
+            labels = step.labels

@@ -1,0 +1,60 @@
+"""Modified visual domain adaptation: the projection step of ICDAV, on its own."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from dalab.core.arrays import Array
+from dalab.core.distance import conditional_share
+from dalab.core.quadratic import Quadratic
+from dalab.core.terms import balanced_mmd, within_scatter
+from dalab.methods.base import Step
+from dalab.methods.params import AxisCount, Balance, Param, Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projection, Projector, label_by_nearest, project
+
+
+class MVDA(Projector):
+    """JDA with a learnt balance between its two gaps, and tighter source classes.
+
+    Solves (X' fro((1 - eta) M0 + eta Mc) X + compactness Sw + lam I) a = theta X'HX a, where Sw is
+    the sources' within-class scatter. With eta="auto" it comes from A-distances in each round.
+    """
+
+    id = "mvda"
+    title = "MVDA"
+    ablations = {
+        "η balance": {"eta": 0.5},
+        "s compactness": {"compactness": 0},
+        "λ ridge": {"lam": 0},
+    }
+
+    eta: Balance = "auto"
+    compactness: Annotated[
+        float, Param("s", "compactness", "Pulls source samples towards their class mean.", high=10)
+    ] = 0.01
+    n_axes: AxisCount = 320
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        source = problem.source_means(axes.X)
+        fixed = {"ridge": Quadratic(diagonal=self.lam)}
+        if self.compactness:
+            scatter = within_scatter(axes.X[problem.source], problem.y, source)
+            fixed["compactness"] = self.compactness * scatter
+        eta, labels = 0.0, None
+        while True:
+            terms = balanced_mmd(source, problem.target_means(axes.X, labels), eta) | fixed
+            projection, Z, values = project(axes, terms, self.n_components)
+            step = self._label(problem, projection, Z, labels)
+            yield Step(projection, step.classifier, step.labels, values | step.terms, eta)
+            labels = step.labels
+            if isinstance(self.eta, str):
+                eta = conditional_share(Z[problem.source], problem.y, Z[problem.target], labels)
+            else:
+                eta = self.eta
+
+    def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:
+        """Label the projected target, given the previous round's labels."""
+        return Step(embed, *label_by_nearest(problem, Z))

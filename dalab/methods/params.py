@@ -1,0 +1,135 @@
+"""Each parameter is declared once. Validation, sliders, `--set`, sweeps and docs read it."""
+
+import math
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Annotated, Literal
+
+from dalab.core.scaling import RECIPES
+from dalab.errors import InputError
+
+Value = float | int | str
+
+
+@dataclass(frozen=True)
+class Param:
+    """`low` and `high` bound the slider. Any value from `least` to `most` is valid."""
+
+    symbol: str
+    label: str
+    help: str
+    scale: Literal["log", "linear", "count", "choice"] = "log"
+    low: float = 0.001
+    high: float = 100
+    least: float = 0
+    most: float = 1e6
+    words: tuple[str, ...] = ()
+    main: bool = False  # shown up front
+
+    @property
+    def title(self) -> str:
+        return f"{self.symbol} · {self.label}" if self.symbol else self.label
+
+    @property
+    def allowed(self) -> str:
+        kind = "a whole number" if self.scale == "count" else "a number"
+        numbers = (
+            [] if self.scale == "choice" else [f"{kind} from {self.least:g} to {self.most:,.0f}"]
+        )
+        return " or ".join([*self.words, *numbers])
+
+    def steps(self) -> list[Value]:
+        """The slider's stops: round numbers over the useful range."""
+        if self.scale == "choice":
+            return list(self.words)
+        if self.scale == "linear":
+            stops = [round(self.low + (self.high - self.low) * i / 20, 6) for i in range(21)]
+        elif self.scale == "log":
+            stops = [float(f"{m}e{e}") for e in range(-5, 5) for m in (1, 2, 5)]
+        else:
+            stops = [*range(11), 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250]
+            stops += [300, 400, 500, 600, 800, 1000, 1200, 1500, 2000, 3000, 4000]
+        zero = [0.0] if self.scale == "log" and self.least == 0 else []
+        return [*self.words, *zero, *(stop for stop in stops if self.low <= stop <= self.high)]
+
+    def check(self, name: str, value: object) -> Value:
+        """The value as a plain Python one, or an InputError."""
+        if isinstance(value, str) and value in self.words:
+            return value
+        if self.scale != "choice" and isinstance(value, Real) and not isinstance(value, bool):
+            number = float(value)
+            if math.isfinite(number) and self.least <= number <= self.most:
+                if self.scale != "count":
+                    return number
+                if isinstance(value, Integral) or number.is_integer():
+                    return int(number)
+        raise InputError(f"{name} must be {self.allowed}, not {value!r}.")
+
+    def parse(self, name: str, text: str) -> Value:
+        """The same for a value as typed."""
+        try:
+            value: Value = float(text)
+        except ValueError:
+            value = text.strip().lower()
+        return self.check(name, value)
+
+
+def count(symbol: str, label: str, help: str, low: int, high: int, main: bool = False) -> Param:
+    return Param(symbol, label, help, "count", low, high, least=1, main=main)
+
+
+def choice(label: str, help: str, *words: str) -> Param:
+    return Param("", label, help, "choice", words=words)
+
+
+def share(symbol: str, label: str, help: str, *words: str) -> Param:
+    return Param(symbol, label, help, "linear", 0, 1, most=1, words=words)
+
+
+Components = Annotated[
+    int, count("k", "dimensions", "How many directions the projection keeps.", 2, 300, main=True)
+]
+Ridge = Annotated[
+    float,
+    Param("λ", "ridge", "Larger values keep the projection closer to plain PCA.", main=True),
+]
+Neighbors = Annotated[
+    int,
+    Param("p", "neighbours", "Links per sample in the graph.", "count", 1, 30, 1, 100, main=True),
+]
+Rounds = Annotated[
+    int, Param("T", "rounds", "The most rounds of relabelling.", "count", 1, 30, 1, 1000)
+]
+Tolerance = Annotated[
+    float,
+    Param("", "tolerance", "Stop once no more than this share of the labels changes in a round.",
+          low=0.001, high=0.05, most=1),
+]  # fmt: skip
+AxisCount = Annotated[
+    int, count("", "principal axes", "The projection is sought among this many axes.", 50, 2000)
+]
+Kernel = Annotated[
+    str,
+    choice("kernel", "Linear puts the ridge on samples, primal on features.", "primal", "linear"),
+]
+Balance = Annotated[
+    float | str,
+    share("η", "class balance", "Weight of the class gaps against the overall gap.", "auto"),
+]
+Landmarks = Annotated[
+    int,
+    Param("", "landmarks", "Samples that stand for the kernel. More is slower and closer to exact.",
+          "count", 100, 4000, 1, 10_000),
+]  # fmt: skip
+Smoothness = Annotated[
+    float, Param("ρ", "Laplacian", "Makes neighbouring samples agree on their class.")
+]
+KernelRidge = Annotated[
+    float, Param("ζ", "classifier ridge", "Larger values give a smoother classifier.", high=10)
+]
+Preprocess = Annotated[
+    str, choice("scaling", "How the features are scaled before the method sees them.", *RECIPES)
+]
+Seed = Annotated[
+    int, Param("", "seed", "Decides ties, and which rows are sampled.", "count", 0, 10, 0, 2**32)
+]

@@ -1,0 +1,120 @@
+"""The input of a fit: checked, scaled, and in an order that its content alone decides."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from numbers import Real
+from typing import TypeVar
+
+import numpy as np
+import xxhash
+
+from dalab.core.arrays import Array
+from dalab.core.axes import Axes, principal_axes
+from dalab.core.scaling import Scaler, fit_scalers
+from dalab.core.terms import Means
+from dalab.errors import InputError
+from dalab.memo import Memo
+
+T = TypeVar("T")
+
+# Scaled rows and their axes are the same for every slider value, so fits share them.
+_shared = Memo(megabytes=600, entries=32)
+
+
+def clear_cache() -> None:
+    """Forget the scaled rows and principal axes that earlier fits left in memory."""
+    _shared.clear()
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Source rows come first, domain by domain. Classes are numbers from 0."""
+
+    key: Hashable
+    X: Array
+    y: Array  # of the source rows only
+    n_classes: int
+    domains: dict[int, slice]
+    scalers: dict[int, Scaler]  # 0 serves target rows of no known domain
+    order: Array  # the caller's row number of each row
+
+    @property
+    def source(self) -> slice:
+        return slice(0, len(self.y))
+
+    @property
+    def target(self) -> slice:
+        return slice(len(self.y), len(self.X))
+
+    @property
+    def sources(self) -> list[slice]:
+        return [rows for domain, rows in self.domains.items() if domain > 0]
+
+    def shared(self, name: Hashable, compute: Callable[[], T]) -> T:
+        """A value that all fits of this problem can share. `name` holds all else it depends on."""
+        return _shared.get((self.key, name), compute)
+
+    def axes(self, count: int) -> Axes:
+        count = min(count, *self.X.shape)
+        return self.shared(("axes", count), lambda: principal_axes(self.X, count))
+
+    def source_means(self, X: Array) -> Means:
+        return Means.of(X[self.source], self.y, self.n_classes)
+
+    def target_means(self, X: Array, labels: Array | None) -> Means:
+        return Means.of(X[self.target], labels, self.n_classes)
+
+
+def pose(X: Array, y: Array, domain: Array, recipe: str, seed: int) -> Problem:
+    """Sort the rows by a hash of their values, and scale them. `y` is -1 on target rows."""
+    hashes = np.fromiter((xxhash.xxh3_64_intdigest(row.data, seed) for row in X), np.uint64, len(X))
+    key = xxhash.xxh3_128_digest(hashes.tobytes() + y.tobytes() + domain.tobytes()), recipe
+
+    def prepare() -> Problem:
+        order = np.lexsort((y, hashes, -domain))
+        ids, starts, sizes = np.unique(domain[order], return_index=True, return_counts=True)
+        spans = zip(ids[::-1].tolist(), starts[::-1].tolist(), sizes[::-1].tolist(), strict=True)
+        domains = {id_: slice(start, start + size) for id_, start, size in spans}
+        rows, n_source = X[order], np.count_nonzero(domain > 0)
+        scalers = fit_scalers(recipe, rows, domains)
+        first, *others = (scalers[id_] for id_ in domains if id_ < 0)
+        alike = all(other is first for other in others)
+        scalers[0] = first if alike else Scaler.fit(recipe, rows[n_source:])
+        scaled = np.concatenate([scalers[id_](rows[span]) for id_, span in domains.items()])
+        return Problem(key, scaled, y[order][:n_source], int(y.max()) + 1, domains, scalers, order)
+
+    return _shared.get(key, prepare)
+
+
+def check_domains(sample_domain: object, n: int) -> Array:
+    domain = np.asarray(sample_domain)
+    if domain.shape != (n,) or domain.dtype.kind not in "iuf" or (domain % 1 != 0).any():
+        raise InputError(f"sample_domain needs one whole number for each of the {n} rows.")
+    if not domain.all():
+        raise InputError(
+            "sample_domain is positive on source rows and negative on target rows, not 0."
+        )
+    return domain.astype(np.int64)
+
+
+def encode_labels(y: object, is_source: Array) -> tuple[Array, Array]:
+    """The classes, and each row's class number. Nothing is read from a target row."""
+    labels = np.asarray(y, dtype=None if hasattr(y, "dtype") else object)
+    if labels.shape not in (is_source.shape, (len(is_source), 1)):
+        raise InputError(f"y needs one entry for each of the {len(is_source)} rows.")
+    known = labels.ravel()[is_source]
+    if known.dtype == object:
+        missing = any(not isinstance(v, str | Real | np.bool_) or v != v for v in known)
+        known = np.array(known.tolist())
+    else:
+        missing = (known != known).any()
+    if missing:
+        raise InputError("Some source rows have no label. Leave them out.")
+    classes, numbers = np.unique(known, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError("The sources hold a single class. At least two are needed.")
+    if known.dtype.kind == "f" and (classes % 1 != 0).any() and len(classes) > len(known) / 2:
+        raise InputError("The labels look like measurements, not classes.")
+    codes = np.full(len(is_source), -1)
+    codes[is_source] = numbers
+    return classes, codes

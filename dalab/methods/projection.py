@@ -1,0 +1,65 @@
+"""The step that most methods repeat: minimise a sum of terms, project, label by 1-NN."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from dalab.core.arrays import Array, unit
+from dalab.core.axes import Axes
+from dalab.core.classifiers import NearestNeighbor
+from dalab.core.eigen import least_directions
+from dalab.core.parallel import product, stack_blocks
+from dalab.core.quadratic import Quadratic
+from dalab.core.terms import variance
+from dalab.methods.base import Adapter, Step
+from dalab.methods.params import AxisCount, Components, Kernel, Ridge
+from dalab.methods.problem import Problem
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Rows onto principal axes, then onto `directions`, then to length 1."""
+
+    basis: Array
+    directions: Array
+
+    def __call__(self, X: Array, is_source: bool) -> Array:
+        return unit(product(X, self.basis @ self.directions))
+
+
+def project(
+    axes: Axes, terms: Mapping[str, Quadratic], k: int, spread: Quadratic | None = None
+) -> tuple[Projection, Array, dict[str, float]]:
+    """The projection of least cost per `spread`, the rows in it, and each term's value."""
+    A = least_directions(sum(terms.values(), Quadratic()), spread or variance(axes), k)
+    values = {name: term.value(A) for name, term in terms.items()}
+    A = A.astype(np.float32)
+    Z = stack_blocks(lambda rows: unit(axes.X[rows] @ A), len(axes.X), 4096)
+    return Projection(axes.basis, A), Z, values
+
+
+def label_by_nearest(problem: Problem, Z: Array) -> tuple[NearestNeighbor, Array]:
+    classifier = NearestNeighbor(Z[problem.source], problem.y)
+    return classifier, classifier.predict(Z[problem.target])
+
+
+class Projector(Adapter):
+    """A method that keeps the k directions of least cost per variance."""
+
+    lam: Ridge = 0.1
+    n_components: Components = 100
+    kernel: Kernel = "primal"
+    n_axes: AxisCount = 1024
+
+    def _axes(self, problem: Problem) -> Axes:
+        axes = problem.axes(max(self.n_axes, self.n_components))
+        return axes.dual() if self.kernel == "linear" else axes
+
+    def _round(
+        self, problem: Problem, axes: Axes, terms: Mapping[str, Quadratic], eta: float | None = None
+    ) -> tuple[Step, Array]:
+        """One round with these terms and the ridge. Also returns the projected rows."""
+        terms = {**terms, "ridge": Quadratic(diagonal=self.lam)}
+        projection, Z, values = project(axes, terms, self.n_components)
+        return Step(projection, *label_by_nearest(problem, Z), values, eta), Z

@@ -1,0 +1,25 @@
+"""Transfer component analysis (Pan et al. 2011)."""
+
+from collections.abc import Iterator
+
+from dalab.core.terms import balanced_mmd
+from dalab.methods.base import Step
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projector
+
+
+class TCA(Projector):
+    """Finds a projection in which the domains have the same mean.
+
+    Solves (X' fro(M0) X + lam I) a = theta X'HX a once, where M0 measures the gap between the
+    means and H centres the rows.
+    """
+
+    id = "tca"
+    title = "TCA"
+    ablations = {"λ ridge": {"lam": 0}}
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        gaps = balanced_mmd(problem.source_means(axes.X), problem.target_means(axes.X, None))
+        yield self._round(problem, axes, {"marginal MMD": gaps["marginal MMD"]})[0]

@@ -1,0 +1,99 @@
+"""Discriminability with distribution discrepancy constraints, for several sources."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+
+from dalab.core import terms
+from dalab.core.parallel import gram
+from dalab.core.quadratic import Quadratic
+from dalab.methods.base import Adapter, Step
+from dalab.methods.params import AxisCount, Components, Param, Ridge, Rounds, Tolerance, choice
+from dalab.methods.problem import Problem
+from dalab.methods.projection import label_by_nearest, project
+
+
+class TDDDC(Adapter):
+    """Correlates each source with the target, aligns their means, and separates the classes.
+
+    Solves (correlation Cor + alpha Dis + beta Mmd + lam I) a = theta (X'X + X'HX) a. Cor is the
+    scatter between paired source and target rows, and Mmd the marginal and class-wise gaps, both
+    summed over the sources. Dis is each domain's scatter against farthest classmates, minus that
+    against nearest rows of other classes.
+
+    pairing="class" pairs rows by class and pseudo-label. pairing="row" is the printed formula,
+    which pairs row i with row i: on files sorted by class, that hands it the target's labels.
+    """
+
+    id = "td-ddc"
+    title = "TD-DDC"
+    ablations = {
+        "Cor correlation": {"correlation": 0},
+        "Mmd alignment": {"beta": 0},
+        "Dis discrimination": {"alpha": 0},
+    }
+
+    alpha: Annotated[
+        float,
+        Param("α", "discrimination", "Pulls classmates together, pushes rivals apart.", main=True),
+    ] = 0.1
+    beta: Annotated[
+        float,
+        Param(
+            "β", "alignment", "Closes the gaps between the domains' means.", high=1000, main=True
+        ),
+    ] = 10.0
+    lam: Ridge = 5.0
+    n_components: Components = 100
+    correlation: Annotated[
+        float, Param("", "correlation", "Draws paired samples together. The paper fixes it at 1.")
+    ] = 1.0
+    pairing: Annotated[
+        str,
+        choice(
+            "pairing", "Row pairing reads the files' order, and so leaks labels.", "class", "row"
+        ),
+    ] = "class"
+    n_axes: AxisCount = 400
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = problem.axes(max(self.n_axes, self.n_components))
+        X, y, target = axes.X, problem.y, problem.target
+        sources = [terms.Means.of(X[rows], y[rows], problem.n_classes) for rows in problem.sources]
+        total = Quadratic(diagonal=axes.energy)
+        spread = total + terms.variance(axes)
+        # Every source is paired with the target, so the target's scatter counts once for each.
+        scatter = total + Quadratic(dense=(len(sources) - 1) * gram(X[target]))
+        Z, labels = X, None
+        if self.pairing == "class":
+            _, labels = label_by_nearest(problem, X)
+        else:
+            *in_sources, in_target = (
+                X[rows][np.argsort(problem.order[rows])] for rows in [*problem.sources, target]
+            )
+            for rows_as_given in in_sources:
+                scatter -= terms.row_correlation(rows_as_given, in_target)
+
+        while True:
+            means = problem.target_means(X, labels)
+            cor, mmd, dis = scatter, Quadratic(), Quadratic()
+            for rows, source in zip(problem.sources, sources, strict=True):
+                mmd += terms.marginal_mmd(source, means) + terms.conditional_mmd(source, means)
+                if self.pairing == "class":
+                    cor -= terms.class_correlation(source, means)
+                if self.alpha:
+                    dis += terms.pair_scatter(X[rows], Z[rows], y[rows])
+            if self.alpha and labels is not None:
+                dis += terms.pair_scatter(X[target], Z[target], labels)
+            objective = {
+                "correlation": self.correlation * cor,
+                "alignment": self.beta * mmd,
+                "discrimination": self.alpha * dis,
+                "ridge": terms.ridge(self.lam),
+            }
+            projection, Z, values = project(axes, objective, self.n_components, spread)
+            classifier, labels = label_by_nearest(problem, Z)
+            yield Step(projection, classifier, labels, values)

@@ -1,0 +1,75 @@
+"""Two-dimensional layouts of rows: PCA, t-SNE and UMAP."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy.linalg import orthogonal_procrustes
+
+from dalab.core.arrays import Array
+from dalab.core.axes import principal_axes
+from dalab.core.neighbors import neighborhoods
+from dalab.core.parallel import own_threads, stack_blocks
+from dalab.plots import umap_process
+
+LAYOUTS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
+NEIGHBORS = 15
+EARLY_STEPS, LATE_STEPS = 40, 120
+
+Progress = Callable[[float], object]  # gets the share done; may raise to abandon the work
+
+
+def layout(
+    Z: Array, kind: str, anchor: Array | None = None, progress: Progress = lambda _: None
+) -> Array:
+    """Z in two dimensions, centred and of unit size.
+
+    Layouts that share an `anchor` start from it and are turned to face it, so that they differ
+    only where their data does.
+    """
+    Z = np.asarray(Z, np.float32)
+    if kind == "pca" or len(Z) <= NEIGHBORS + 1:
+        points = _pca(Z)
+    else:
+        start = _pca(Z) if anchor is None else anchor
+        start = start + np.random.default_rng(0).normal(0, 1e-3, start.shape)
+        near = neighborhoods(Z, NEIGHBORS)
+        distances = stack_blocks(
+            lambda rows: np.linalg.norm(Z[near[rows]] - Z[rows, None], axis=2), len(Z), 128
+        )
+        if kind == "umap":
+            points = umap_process.layout(near, distances, start, progress)
+        else:
+            points = _tsne(near[:, 1:], distances[:, 1:], start, progress)
+    points = _standard(points)
+    if anchor is not None:
+        points = points @ orthogonal_procrustes(points, anchor)[0]
+    return points.astype(np.float32)
+
+
+def _standard(points: Array) -> Array:
+    points = points - points.mean(0)
+    return points / (points.std() or 1)
+
+
+def _pca(Z: Array) -> Array:
+    with own_threads():
+        points = principal_axes(Z - Z.mean(0), 24).X[:, :2]
+    return _standard(np.pad(points, ((0, 0), (0, 2 - points.shape[1]))))
+
+
+def _tsne(near: Array, distances: Array, start: Array, progress: Progress) -> Array:
+    from openTSNE import TSNEEmbedding
+    from openTSNE.affinity import PerplexityBasedNN
+    from openTSNE.nearest_neighbors import PrecomputedNeighbors
+
+    index = PrecomputedNeighbors(near, distances.astype(float))
+    affinities = PerplexityBasedNN(knn_index=index, perplexity=NEIGHBORS * 2 / 3)
+    points = TSNEEmbedding(start * 1e-2, affinities, negative_gradient_method="bh", theta=1.0)
+    done = 0
+    for steps, exaggeration in (EARLY_STEPS, 6), (LATE_STEPS // 2, 1), (LATE_STEPS // 2, 1):
+        options: dict[str, Any] = {"exaggeration": exaggeration, "momentum": 0.8, "inplace": True}
+        progress(done / (EARLY_STEPS + LATE_STEPS))
+        points.optimize(steps, **options)
+        done += steps
+    return np.array(points)

@@ -1,0 +1,129 @@
+"""Samples as points: the embedding before and after adaptation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dalab.core.arrays import Array
+from dalab.data import Dataset
+from dalab.plots.style import (
+    BAD,
+    CLASSES,
+    GOOD,
+    MUTED,
+    SERIES,
+    Trace,
+    cycle,
+    figure,
+    heading,
+    plain,
+    tag,
+)
+from dalab.study.points import Points
+
+COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Right or wrong"}
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    xy: Array
+    predicted: Array  # as `Points.predicted` gives
+
+
+def color_groups(
+    data: Dataset, points: Points, predicted: Array, by: str
+) -> tuple[Array, list[tuple[str, str]]]:
+    """Each point's group, and each group's name and colour."""
+    if by == "domain":
+        return points.domain, [(name, cycle(SERIES, i)) for i, name in enumerate(data)]
+    if by == "correct":
+        judged = points.in_target & (points.label >= 0)
+        groups = np.where(judged, 1 + (predicted != points.label), 0)
+        return groups, [("not scored", MUTED), ("right", GOOD), ("wrong", BAD)]
+    key = [(data.class_name(label), cycle(CLASSES, i)) for i, label in enumerate(data.classes)]
+    return np.where(points.label >= 0, points.label, predicted), key
+
+
+def colors(groups: Array, key: Sequence[tuple[str, str]]) -> dict[str, Any]:
+    """Marker colours as numbers on a scale, which a browser draws faster than names."""
+    shades = [shade for _, shade in key] * (2 if len(key) == 1 else 1)
+    scale = [[i / (len(shades) - 1), shade] for i, shade in enumerate(shades)]
+    return {
+        "color": groups.astype(np.int16),
+        "colorscale": scale,
+        "cmin": 0,
+        "cmax": len(shades) - 1,
+    }
+
+
+def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
+    blank = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
+    return [
+        blank | {"name": plain(name), "marker": {"color": color, "size": 9, **marker}}
+        for name, color in entries
+    ]
+
+
+def side_marker(is_target: bool, n_points: int) -> dict[str, Any]:
+    size = 7 if n_points < 1000 else 5 if n_points < 2500 else 4
+    if is_target:
+        return {"symbol": "diamond", "size": size + 2, "opacity": 0.95}
+    return {"symbol": "circle", "size": size, "opacity": 0.35}
+
+
+def blank_axis(name: str, **options: Any) -> dict[str, Any]:
+    quiet = {"showticklabels": False, "showgrid": False, "zeroline": False}
+    frame = {"showline": True, "mirror": True, "linecolor": "rgba(138,144,153,0.35)"}
+    return {
+        "title": {"text": name, "standoff": 6, "font": {"size": 11}},
+        **quiet,
+        **frame,
+        **options,
+    }
+
+
+def embeddings(
+    data: Dataset, points: Points, panels: Sequence[Panel], by: str, kind: str, height: int = 370
+) -> go.Figure:
+    """Panels side by side. A point's `customdata` is its position in `points`."""
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": []}
+    shown: set[int] = set()
+    for i, panel in enumerate(panels):
+        n = str(i + 1) if i else ""
+        left, right = (i + 0.03 * i) / len(panels), (i + 0.97 + 0.03 * i) / len(panels)
+        layout[f"xaxis{n}"] = blank_axis(f"{kind} 1", domain=[left, min(right, 1)], anchor=f"y{n}")
+        layout[f"yaxis{n}"] = blank_axis("" if i else f"{kind} 2", anchor=f"x{n}")
+        layout["annotations"].append(heading(panel.title, left))
+        groups, key = color_groups(data, points, panel.predicted, by)
+        shown |= set(groups.tolist())
+        names = np.array([plain(name) for name, _ in key], object)
+        for is_target in False, True:
+            rows = np.flatnonzero(points.in_target == is_target)
+            traces.append({
+                "type": "scattergl", "mode": "markers", "showlegend": False,
+                "x": panel.xy[rows, 0], "y": panel.xy[rows, 1], "xaxis": f"x{n}", "yaxis": f"y{n}",
+                "marker": colors(groups[rows], key) | side_marker(is_target, len(groups)),
+                "customdata": rows.tolist(), "text": names[groups[rows]].tolist(),
+                "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
+            })  # fmt: skip
+        # With more classes than colours, the largest are named where they lie.
+        if by == "class" and len(key) > len(CLASSES):
+            for group in np.argsort(-np.bincount(groups), kind="stable")[: min(len(shown), 20)]:
+                if len(members := panel.xy[groups == group]):
+                    x, y = members[np.abs(members - np.median(members, 0)).sum(1).argmin()].tolist()
+                    place = {"xref": f"x{n}", "yref": f"y{n}", "font": {"size": 10}}
+                    layout["annotations"].append(tag(names[group], x, y, **place))
+    traces += legend([("source", MUTED)], opacity=0.5) + legend(
+        [("target", MUTED)], symbol="diamond"
+    )
+    if len(shown) <= len(CLASSES):
+        traces += legend([key[group] for group in sorted(shown)], symbol="square")
+    key_look = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
+    key_look |= {"itemclick": False, "itemdoubleclick": False}
+    margin = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
+    return figure(traces, height, margin=margin, legend=key_look, **layout)

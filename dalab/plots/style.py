@@ -1,0 +1,79 @@
+"""One look for every figure. The colours hold up in both themes and for colour-blind readers."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+
+Trace = dict[str, Any]
+
+# Petroff's ten accessible colours for classes; Okabe and Ito's for domains and series.
+CLASSES = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6",
+           "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")  # fmt: skip
+SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b9ac00", "#8c6bb1")
+ACCENT, GOOD, BAD, MUTED = "#2f7ed8", "#2f7ed8", "#d55e00", "#8a9099"
+PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
+
+
+def plain(text: object) -> str:
+    """Text that Plotly shows as it is, instead of reading it as markup."""
+    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+
+
+def cycle(palette: Sequence[str], index: int) -> str:
+    return palette[index % len(palette)]
+
+
+def axis(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "standoff": 10}, "automargin": True, **options}
+
+
+def heading(text: str, x: float = 0) -> dict[str, Any]:
+    """A panel's title, as an annotation above it."""
+    place = {
+        "xref": "paper",
+        "yref": "paper",
+        "x": x,
+        "y": 1,
+        "xanchor": "left",
+        "yanchor": "bottom",
+    }
+    return {"text": text, "showarrow": False, "font": {"size": 14}, **place}
+
+
+def figure(traces: Sequence[Trace], height: int, title: str = "", **layout: Any) -> go.Figure:
+    layout = {
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 34 if title else 10, "b": 8, "pad": 2},
+        "title": {
+            "text": title,
+            "x": 0,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 6},
+            "font": {"size": 14},
+        },
+        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        **layout,
+    }
+    # Validation would take longer than a fit. A test validates every figure instead.
+    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
+
+
+def line(name: str, x: Any, y: Any, color: str, **options: Any) -> Trace:
+    look = {"line": {"color": color, "width": 2}, "marker": {"color": color, "size": 7}}
+    return (
+        {"type": "scatter", "mode": "lines+markers", "name": name, "x": x, "y": y} | look | options
+    )
+
+
+def level(name: str, x: Any, y: float, color: str = MUTED, **options: Any) -> Trace:
+    """A dashed horizontal line, such as the source-only accuracy."""
+    dashed = {"mode": "lines", "line": {"color": color, "width": 1.5, "dash": "dash"}}
+    return line(name, x, [y] * len(x), color, **dashed, **options)
+
+
+def tag(text: str, x: float, y: float, **options: Any) -> dict[str, Any]:
+    """A word written on the plot."""
+    return {"text": text, "x": x, "y": y, "showarrow": False, **options}

@@ -1,0 +1,1 @@
+"""Runs, their scores, and studies made of many runs."""

@@ -1,0 +1,98 @@
+"""Fitting a run, and scoring it. The target's labels are read here, after the fit."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dalab.core.arrays import Array
+from dalab.methods.base import Adapter, Round
+from dalab.study.run import Run
+
+
+@dataclass(frozen=True)
+class Truth:
+    """The target's labels, as far as they are known."""
+
+    labels: Array  # None where unknown
+    known: Array
+
+    @classmethod
+    def of(cls, run: Run) -> "Truth":
+        targets = [run.data[name] for name in run.targets]
+        labels = [np.full(len(d), None) if d.y is None else d.y.astype(object) for d in targets]
+        return cls(np.concatenate(labels), np.concatenate([d.labelled for d in targets]))
+
+    def right(self, predicted: Array) -> Array:
+        """For each labelled row, whether its prediction is right."""
+        return (predicted.astype(object) == self.labels)[self.known]
+
+    def accuracy(self, predicted: Array) -> float | None:
+        return float(self.right(predicted).mean()) if self.known.any() else None
+
+    def balanced_accuracy(self, predicted: Array) -> float | None:
+        if not self.known.any():
+            return None
+        classes = np.unique(self.labels[self.known].astype(str), return_inverse=True)[1]
+        return float(np.mean(np.bincount(classes, self.right(predicted)) / np.bincount(classes)))
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    run: Run
+    model: Adapter
+    seconds: float
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth.of(self.run)
+
+    @property
+    def predictions(self) -> Array:
+        """A class for each target row, in the input's order."""
+        return self.model.history_[-1].labels
+
+    @cached_property
+    def accuracy(self) -> float | None:
+        return self.truth.accuracy(self.predictions)
+
+    @cached_property
+    def accuracy_per_iteration(self) -> list[float | None] | None:
+        scores = [self.truth.accuracy(entry.labels) for entry in self.model.history_]
+        return None if self.accuracy is None else scores
+
+
+def solve(run: Run, callback: Callable[[Round], bool | None] | None = None) -> Result:
+    """Fit the run's method on its task."""
+    X, y, sample_domain = run.data.pack(run.sources, run.targets)
+    start = time.perf_counter()
+    model = run.estimator().fit(X, y, sample_domain=sample_domain, callback=callback)
+    return Result(run, model, time.perf_counter() - start)
+
+
+def summary(result: Result, baseline: Result) -> dict[str, Any]:
+    """What `dalab run --json` prints."""
+    run = result.run
+    return {
+        "data": run.data.id,
+        "sources": run.sources,
+        "targets": run.targets,
+        "method": run.method,
+        "parameters": run.settings,
+        "accuracy": result.accuracy,
+        "source_only_accuracy": baseline.accuracy,
+        "accuracy_per_iteration": result.accuracy_per_iteration,
+        "rounds": result.model.n_iter_,
+        "seconds": result.seconds,
+        "notes": run.notes,
+    }
+
+
+def verdict(ours: float, source_only: float) -> str:
+    gain = 100 * (ours - source_only)
+    if gain < 0:
+        return f"Adaptation did harm: {-gain:.1f} points lost."
+    return f"Adaptation gained {gain:.1f} points." if gain else "Adaptation changed nothing."

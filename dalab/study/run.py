@@ -1,0 +1,127 @@
+"""A run is one frozen value. It is the cache key, the URL, the command and the Python snippet."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from dalab.data import Dataset
+from dalab.errors import InputError
+from dalab.methods import find_method
+from dalab.methods.base import Adapter
+from dalab.methods.params import Param, Value
+from dalab.study.presets import preset_params
+
+LABEL_TUNED = "The preset was chosen by accuracy on the target's labels, so it flatters the method."
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A method on a task. `params` holds what differs from the defaults, or from the preset."""
+
+    data: Dataset
+    sources: Sequence[str]
+    targets: Sequence[str]
+    method: str = "td-ddc"
+    params: Mapping[str, Value] = field(default_factory=dict)
+    preset: bool = False
+
+    def __post_init__(self) -> None:
+        sources, targets = self.data.task(self.sources, self.targets)
+        object.__setattr__(self, "sources", tuple(domain.name for domain in sources))
+        object.__setattr__(self, "targets", tuple(domain.name for domain in targets))
+        object.__setattr__(self, "method", find_method(self.method).id)
+        given = {name: self.parameter(name).check(name, v) for name, v in self.params.items()}
+        baseline = self.baseline
+        changed = {name: value for name, value in given.items() if value != baseline[name]}
+        object.__setattr__(self, "params", changed)
+
+    @property
+    def kind(self) -> type[Adapter]:
+        return find_method(self.method)
+
+    def parameter(self, name: str) -> Param:
+        declared = self.kind.parameters()
+        if name not in declared:
+            raise InputError(f"{self.kind.title} has no {name!r}. It has {', '.join(declared)}.")
+        return declared[name]
+
+    @property
+    def baseline(self) -> dict[str, Value]:
+        """Every parameter's value before `params` is applied."""
+        defaults = {name: getattr(self.kind, name) for name in self.kind.parameters()}
+        tuned = preset_params(self.method, self.data.id) if self.preset else {}
+        return {**defaults, **self.data.defaults, **tuned}
+
+    @property
+    def settings(self) -> dict[str, Value]:
+        return {**self.baseline, **self.params}
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that decides the result."""
+        sides = (tuple(self.data[n].digest for n in side) for side in (self.sources, self.targets))
+        return (*sides, self.method, tuple(self.settings.items()))
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self.key == other.key
+
+    @property
+    def task(self) -> str:
+        return f"{' + '.join(self.sources)} → {' + '.join(self.targets)}"
+
+    @property
+    def notes(self) -> list[str]:
+        """What must be said wherever this run's figures are shown."""
+        notes = [*self.data.notes, *([LABEL_TUNED] if self.preset else [])]
+        if self.settings.get("pairing") == "row":
+            notes.append(
+                "Row pairing reads the rows' order, which in sorted files gives labels away."
+            )
+        return notes
+
+    def estimator(self) -> Adapter:
+        settings: dict[str, Any] = self.settings
+        return self.kind(**settings)
+
+    def set(self, **params: Value) -> Self:
+        return replace(self, params={**self.params, **params})
+
+    def parse(self, texts: Mapping[str, str]) -> Self:
+        """The same as `set`, for values as typed."""
+        return self.set(**{name: self.parameter(name).parse(name, t) for name, t in texts.items()})
+
+    def source_only(self) -> "Run":
+        """The baseline: 1-NN on the same task, with the features scaled alike."""
+        shared = {name: self.settings[name] for name in ("preprocess", "random_state")}
+        return Run(self.data, self.sources, self.targets, "source-only", shared)
+
+    def query(self) -> dict[str, list[str]]:
+        """The run as a URL's query."""
+        head = {"data": [self.data.id], "source": [*self.sources], "target": [*self.targets]}
+        head |= {"method": [self.method]} | ({"preset": ["paper"]} if self.preset else {})
+        return head | {name: [show(value)] for name, value in self.params.items()}
+
+    def command(self, verb: str = "run", *extra: str) -> str:
+        words = ["dalab", verb, self.data.id]
+        words += [word for name in self.sources for word in ("--source", name)]
+        words += [word for name in self.targets for word in ("--target", name)]
+        words += ["--method", self.method, *(["--preset", "paper"] if self.preset else [])]
+        words += [word for n, v in self.params.items() for word in ("--set", f"{n}={show(v)}")]
+        return shlex.join([*words, *extra])
+
+    def python(self, last_line: str = "print(dalab.solve(run).accuracy)") -> str:
+        options = f", {dict(self.params)!r}" if self.params else ""
+        options += ", preset=True" if self.preset else ""
+        task = f"{list(self.sources)!r}, {list(self.targets)!r}"
+        return (
+            f"import dalab\n\ndata = dalab.load({self.data.id!r})\n"
+            f"run = dalab.Run(data, {task}, {self.method!r}{options})\n{last_line}"
+        )
+
+
+def show(value: Value) -> str:
+    return value if isinstance(value, str) else f"{value:.12g}"

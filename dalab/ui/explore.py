@@ -1,0 +1,100 @@
+"""The parts of the Explore page, in the order in which their results arrive."""
+
+import time
+from collections.abc import Callable
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from dalab.methods.base import Round
+from dalab.plots import umap_process
+from dalab.plots.bars import change_bars
+from dalab.plots.embedding import LAYOUTS
+from dalab.plots.rounds import progress_curve
+from dalab.plots.scatter import Panel, embeddings
+from dalab.study.result import Result, verdict
+from dalab.study.run import Run
+from dalab.ui.charts import chart
+from dalab.ui.work import fitted, laid_out, points_of
+
+Report = Callable[[float, str], object]
+
+# Seconds between redraws of the curve during a fit. More often would slow the fit down.
+REDRAW = 0.5
+
+
+def fit_live(run: Run, baseline: Result, curve: DeltaGenerator, report: Report) -> Result:
+    """Fit the run, drawing its rounds as they arrive."""
+    rounds = int(run.settings.get("max_iter", 1))
+    history: list[Round] = []
+    drawn = time.monotonic()
+
+    def on_round(entry: Round) -> None:
+        nonlocal drawn
+        history.append(entry)
+        report(entry.number / rounds, f"Round {entry.number} of {rounds}")
+        if time.monotonic() - drawn > REDRAW and entry.number < rounds:
+            with curve:
+                figure = progress_curve(history, baseline.truth, baseline.accuracy, rounds)
+                chart(figure, "accuracy-per-iteration", key=f"round-{entry.number}")
+            drawn = time.monotonic()
+
+    return fitted(run, on_round)
+
+
+def show_curve(result: Result, baseline: Result) -> None:
+    rounds = int(result.run.settings.get("max_iter", 1))
+    figure = progress_curve(result.model.history_, result.truth, baseline.accuracy, rounds)
+    chart(figure, "accuracy-per-iteration")
+
+
+def show_scores(result: Result, baseline: Result) -> None:
+    ours, theirs = result.accuracy, baseline.accuracy
+    if ours is not None and theirs is not None:
+        st.metric(
+            "Target accuracy", f"{ours:.1%}", width="content",
+            help="The share of target samples labelled correctly. The fit never sees their labels.",
+        )  # fmt: skip
+        st.metric(
+            "Source only", f"{theirs:.1%}", width="content",
+            help="Without adaptation: each target sample takes its nearest source sample's class.",
+        )  # fmt: skip
+        words = f"**{verdict(ours, theirs)}**"
+        words = f":orange[{words}]" if ours < theirs else words
+        rounds = result.model.n_iter_
+        cost = f"{rounds} round{'s' * (rounds > 1)} in {result.seconds:.2f} s"
+        st.markdown(f"{words}  \n:gray[{cost}]", width="stretch")
+
+
+def show_embeddings(result: Result, baseline: Result, kind: str, by: str, report: Report) -> None:
+    points = points_of(result.run)
+    waiting = kind == "umap" and not umap_process.ready()
+    kind = "pca" if waiting else kind
+    panels = []
+    for title, shown in ("Before", baseline), (f"After {result.run.kind.title}", result):
+        xy = laid_out(shown, kind, lambda done: report(done, f"Drawing {LAYOUTS[kind]}"))
+        panels.append(Panel(f"<b>{title}</b>", xy, points.predicted(shown)))
+    chart(embeddings(result.run.data, points, panels, by, LAYOUTS[kind]), "embeddings")
+    if len(points.X) < points.total:
+        st.caption(
+            f"A sample of {len(points.X):,} of the {points.total:,} rows, by domain and class."
+        )
+    if waiting:
+        _await_umap()
+
+
+@st.fragment(run_every=1)
+def _await_umap() -> None:
+    if umap_process.ready():
+        st.rerun()
+    st.caption("UMAP is starting, which takes up to a minute the first time. PCA stands in.")
+
+
+def show_ablation(result: Result, baseline: Result, report: Report) -> None:
+    run, changes = result.run, {}
+    for done, (part, setting) in enumerate(run.kind.ablations.items()):
+        share = done / len(run.kind.ablations)
+        without = fitted(run.set(**setting), lambda _, s=share: report(s, "Ablating") and None)
+        changes[f"without {part}"] = without.accuracy - result.accuracy
+    changes["source only"] = baseline.accuracy - result.accuracy
+    chart(change_bars(changes, "Ablation: what each part is worth", "accuracy"), "ablation")

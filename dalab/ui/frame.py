@@ -1,0 +1,18 @@
+"""What surrounds every page."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.navigation.page import Page
+
+from dalab.ui import state
+from dalab.ui.text import friendly_errors
+
+
+def show(page: Page, assets: Path) -> None:
+    st.set_page_config(f"{page.title} · dalab", str(assets / "icon.svg"), layout="wide")
+    st.logo(assets / "logo.svg", icon_image=assets / "icon.svg", size="large")
+    st.html(Path(__file__).with_name("frame.css"))
+    state.read_url()
+    with friendly_errors():
+        page.run()

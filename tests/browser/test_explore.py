@@ -1,0 +1,80 @@
+import sys
+
+import pytest
+from browsing import ROOT, metric, plot, select, serving, settle, slide, traces, visit
+
+import dalab
+
+LINK = "/?data=digits&source=clean&target=slanted&method=jda&lam=0.01"
+
+
+def expected(method="jda", sources=("clean",), target="slanted", **params):
+    return dalab.solve(dalab.Run(dalab.load("digits"), sources, [target], method, params))
+
+
+def test_a_cold_deep_link_then_a_slider(page, tmp_path):
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    with serving(command, tmp_path) as (url, process):
+        visit(page, url + LINK)
+        assert metric(page, "Target accuracy") == f"{expected(lam=0.01).accuracy:.1%}"
+        charts = {key: traces(page, key) for key in ("embeddings", "curve", "ablation")}
+
+        slide(page, "λ · ridge", 6)
+        settle(page)
+
+        after = expected(lam=1)
+        assert "lam=1" in page.url
+        assert after.accuracy != expected(lam=0.01).accuracy
+        assert metric(page, "Target accuracy") == f"{after.accuracy:.1%}"
+        assert traces(page, "curve")[1]["y"] == pytest.approx(after.accuracy_per_iteration)
+        assert all(traces(page, key) != before for key, before in charts.items())
+        listening = {c.laddr.ip for c in process.net_connections() if c.status == "LISTEN"}
+        assert listening == {"127.0.0.1"}
+    assert all(address.startswith((url, "data:", "blob:")) for address in requests)
+
+
+def test_it_opens_solved_and_fits_a_laptop(page, app):
+    visit(page, app)
+    result = expected("td-ddc", ["clean", "bold", "noisy"])
+    assert metric(page, "Target accuracy") == f"{result.accuracy:.1%}"
+    assert len(traces(page, "ablation")[0]["x"]) == 4
+    for part in plot(page, "embeddings"), plot(page, "ablation"), page.get_by_role("slider").last:
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= 768
+
+
+def test_pickers_reset_and_the_back_button(page, app):
+    visit(page, app + LINK)
+    page.get_by_role("button", name="Reset", exact=False).first.click()
+    settle(page)
+    assert "lam" not in page.url
+    page.go_back()
+    settle(page)
+    assert metric(page, "Target accuracy") == f"{expected(lam=0.01).accuracy:.1%}"
+
+    select(page, "Targets", "clean")  # the only source: the two sides swap
+    select(page, "Method", "ICDAV")
+    assert (
+        metric(page, "Target accuracy") == f"{expected('icdav', ['slanted'], 'clean').accuracy:.1%}"
+    )
+
+
+def test_harm_and_bad_links_are_stated(page, app):
+    visit(page, app + LINK + "&n_components=2")
+    assert page.get_by_text("Adaptation did harm").is_visible()
+    for query, message in ("data=/etc", "not available"), ("source=**x**", "named '**x**'"):
+        visit(page, f"{app}/?{query}")
+        assert message in page.get_by_test_id("stAlert").inner_text()
+
+
+def test_two_visitors_use_umap_at_once(new_page, app):
+    first, second = new_page(), new_page()
+    first.goto(f"{app}{LINK}&view=umap")
+    second.goto(f"{app}/?view=umap")
+    first.get_by_text("UMAP is starting").wait_for()
+    assert metric(first, "Target accuracy")
+    for page in first, second:
+        plot(page, "embeddings").get_by_text("UMAP 2").wait_for()
+        settle(page)

@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=15, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+if os.environ.get("DALAB_DATA"):
+    os.environ["DALAB_DATA"] = str(Path(os.environ["DALAB_DATA"]).resolve())
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """Each test gets an empty cache folder."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("DALAB_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    if not os.environ.get("DALAB_DATA"):
+        pytest.skip("DALAB_DATA does not name a folder of benchmark files")
+    return Path(os.environ["DALAB_DATA"])
