@@ -5,16 +5,13 @@ from pathlib import Path
 import streamlit as st
 
 HERE = Path(__file__).resolve().parent
-PAGES = {"explore": "scatter_plot"}
+PAGES = ("explore",)
 
 
 def main() -> None:
     from dalab.ui import frame
 
-    pages = [
-        st.Page(HERE / "pages" / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
-        for name, icon in PAGES.items()
-    ]
+    pages = [st.Page(HERE / "pages" / f"{name}.py", title=name.title()) for name in PAGES]
     frame.show(st.navigation(pages, position="top"), HERE / "assets")
 
 

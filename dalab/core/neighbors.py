@@ -1,5 +1,7 @@
 """Euclidean neighbour search: exact in blocks, and approximate for large inputs."""
 
+from typing import Any
+
 import numpy as np
 
 from dalab.core.arrays import Array, spread
@@ -88,7 +90,7 @@ def _approximate(reference: Array, queries: Array, k: int) -> Array:
     import faiss
 
     cells = int(np.sqrt(len(reference)))
-    index = faiss.index_factory(reference.shape[1], f"IVF{cells},Flat")
+    index: Any = faiss.index_factory(reference.shape[1], f"IVF{cells},Flat")
     index.cp.niter, index.nprobe = 4, 8
     index.train(reference[spread(len(reference), 40 * cells)])
     index.add(reference)

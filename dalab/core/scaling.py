@@ -9,7 +9,7 @@ from dalab.core.arrays import Array, unit
 from dalab.core.kernel import KernelMap
 from dalab.core.parallel import stack_blocks, sum_blocks
 
-RECIPES = ("standardize", "pooled", "center", "histogram", "unit", "rbf", "none")
+RECIPES = ("balanced", "standardize", "pooled", "center", "histogram", "unit", "rbf", "none")
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,8 @@ class Scaler:
     kernel: KernelMap | None = None
 
     @classmethod
-    def fit(cls, recipe: str, X: Array) -> "Scaler":
+    def fit(cls, recipe: str, X: Array, span: Array) -> "Scaler":
+        """`span` is each feature's range over all domains."""
         if recipe in ("none", "unit"):
             return cls(recipe)
         X = _shares(X) if recipe == "histogram" else X
@@ -31,6 +32,8 @@ class Scaler:
             return cls(recipe, mean.astype(X.dtype))
         deviation = np.sqrt(sum_blocks(lambda r: ((X[r] - mean) ** 2).sum(0), len(X), 512) / len(X))
         varies = deviation > 1e-7 * np.abs(mean)
+        if recipe == "balanced":  # as free of units as a z-score, but kinder to rare features
+            deviation = np.sqrt(deviation * span)
         stretch = (varies / np.where(varies, deviation, 1)).astype(X.dtype)
         mean = mean.astype(X.dtype)
         if recipe != "rbf":
@@ -52,9 +55,10 @@ class Scaler:
 
 def fit_scalers(recipe: str, X: Array, domains: Mapping[int, slice]) -> dict[int, Scaler]:
     """A scaler for each domain. "pooled" and "rbf" give all domains the same one."""
+    span = X.max(0).astype(float) - X.min(0)
     if recipe in ("pooled", "rbf"):
-        return dict.fromkeys(domains, Scaler.fit(recipe, X))
-    return {domain: Scaler.fit(recipe, X[rows]) for domain, rows in domains.items()}
+        return dict.fromkeys(domains, Scaler.fit(recipe, X, span))
+    return {domain: Scaler.fit(recipe, X[rows], span) for domain, rows in domains.items()}
 
 
 def _shares(X: Array) -> Array:

@@ -124,7 +124,7 @@ class Dataset:
         known = np.concatenate([d.y[d.labelled] for d in source if d.y is not None])
         if known.dtype == object:
             known = np.array(known.tolist())
-        y = np.full(
+        y: Array = np.full(
             sum(map(len, rows)), -1, {"f": float, "i": int, "u": int}.get(known.dtype.kind, object)
         )
         y[: len(known)] = known

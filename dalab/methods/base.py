@@ -66,7 +66,7 @@ class Adapter(_Declared):
     # Each component's name, and the setting that switches it off.
     ablations: ClassVar[Mapping[str, Mapping[str, Value]]] = {}
 
-    preprocess: Preprocess = "standardize"
+    preprocess: Preprocess = "balanced"
     random_state: Seed = 0
 
     __metadata_request__fit: ClassVar = {"sample_domain": True}
@@ -80,7 +80,7 @@ class Adapter(_Declared):
     def parameters(cls) -> dict[str, Param]:
         """The declaration of each parameter: the method's own first."""
         hints = get_type_hints(cls, include_extras=True)
-        names = sorted((f.name for f in fields(cls)), key=lambda n: n in Adapter.__annotations__)  # type: ignore[arg-type]
+        names = sorted((f.name for f in fields(cls)), key=lambda n: n in Adapter.__annotations__)
         return {name: hints[name].__metadata__[0] for name in names}
 
     @classmethod

@@ -12,7 +12,7 @@ from dalab.core.parallel import product
 from dalab.core.terms import joint_mmd, ridge
 from dalab.methods.base import Step
 from dalab.methods.mvda import MVDA
-from dalab.methods.params import KernelRidge, Landmarks, Neighbors, Param, Smoothness
+from dalab.methods.params import KernelRidge, Landmarks, Neighbors, Param, Ridge, Smoothness
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection, label_by_nearest
 
@@ -39,10 +39,11 @@ class ICDAV(MVDA):
         "ζ classifier ridge": {"zeta": 0},
     }
 
+    lam: Ridge = 0.2
     n_neighbors: Neighbors = 3
     gamma: Annotated[
         float, Param("γ", "joint MMD", "Makes each class score alike in both domains.", main=True)
-    ] = 1.0
+    ] = 5.0
     mu: Annotated[
         float, Param("μ", "repulsion", "Pushes unlike classes apart across domains.", high=1)
     ] = 0.01
@@ -50,7 +51,7 @@ class ICDAV(MVDA):
         float, Param("ω", "Hessian", "Makes scores vary linearly along the manifold.", high=10)
     ] = 0.01
     rho: Smoothness = 1.0
-    zeta: KernelRidge = 0.05
+    zeta: KernelRidge = 0.03
     n_landmarks: Landmarks = 400
 
     def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:

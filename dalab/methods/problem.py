@@ -75,11 +75,11 @@ def pose(X: Array, y: Array, domain: Array, recipe: str, seed: int) -> Problem:
         ids, starts, sizes = np.unique(domain[order], return_index=True, return_counts=True)
         spans = zip(ids[::-1].tolist(), starts[::-1].tolist(), sizes[::-1].tolist(), strict=True)
         domains = {id_: slice(start, start + size) for id_, start, size in spans}
-        rows, n_source = X[order], np.count_nonzero(domain > 0)
-        scalers = fit_scalers(recipe, rows, domains)
-        first, *others = (scalers[id_] for id_ in domains if id_ < 0)
-        alike = all(other is first for other in others)
-        scalers[0] = first if alike else Scaler.fit(recipe, rows[n_source:])
+        rows, n_source = X[order], int(np.sum(domain > 0))
+        targets = [id_ for id_ in domains if id_ < 0]
+        together = {0: slice(n_source, len(X))} if len(targets) > 1 else {}
+        scalers = fit_scalers(recipe, rows, domains | together)
+        scalers.setdefault(0, scalers[targets[0]])
         scaled = np.concatenate([scalers[id_](rows[span]) for id_, span in domains.items()])
         return Problem(key, scaled, y[order][:n_source], int(y.max()) + 1, domains, scalers, order)
 

@@ -43,8 +43,8 @@ class TDDDC(Adapter):
         Param(
             "β", "alignment", "Closes the gaps between the domains' means.", high=1000, main=True
         ),
-    ] = 10.0
-    lam: Ridge = 5.0
+    ] = 100.0
+    lam: Ridge = 10.0
     n_components: Components = 100
     correlation: Annotated[
         float, Param("", "correlation", "Draws paired samples together. The paper fixes it at 1.")

@@ -1,6 +1,7 @@
 """The sidebar: data set, sources, targets, method and parameters."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from dalab.study.presets import has_preset
 from dalab.study.run import Run, show
 from dalab.ui import datasets, state
 from dalab.ui.state import Query, bind, choices, one
+from dalab.ui.text import literal
 
 PARAMETERS = {name for method in METHODS.values() for name in method.parameters()}
 
@@ -23,17 +25,13 @@ def pick_run(with_method: bool = True) -> Run:
         sources, targets = _pick_task(data)
         method = one("method", "td-ddc").lower()
         if with_method:
-            st.selectbox(
-                "Method", list(METHODS), format_func=lambda id_: METHODS[id_].title,
-                help=METHODS[method].summary() if method in METHODS else None,
-                **bind("method", method if method in METHODS else None, partial(_restart, "method")),
-            )  # fmt: skip
+            _pick_method(method)
         run = Run(data, sources, targets, method, preset=_pick_preset(data, method))
         for name in choices().keys() & run.kind.parameters().keys():
             try:
                 run = run.parse({name: one(name)})
             except InputError as error:
-                st.toast(f"The link's value was ignored: {datasets.literal(error)}")
+                st.toast(f"The link's value was ignored: {literal(error)}")
         if with_method:
             _pick_parameters(run)
     state.choose(query_for(run))
@@ -93,6 +91,17 @@ def _pick_task(data: Dataset) -> tuple[list[str], list[str]]:
     return sides["source"], sides["target"]
 
 
+def _pick_method(method: str) -> None:
+    known = method if method in METHODS else None
+    st.selectbox(
+        "Method",
+        list(METHODS),
+        format_func=lambda id_: METHODS[id_].title,
+        help=known and METHODS[known].summary(),
+        **bind("method", known, partial(_restart, "method")),
+    )
+
+
 def _pick_preset(data: Dataset, method: str) -> bool:
     if not has_preset(method, data.id):
         return False
@@ -126,6 +135,6 @@ def _slider(run: Run, name: str) -> None:
     if param.scale != "choice":
         numbers = {v for v in [*stops, value, run.baseline[name]] if not isinstance(v, str)}
         stops = [*param.words, *sorted(numbers)]
-    widget = st.selectbox if param.scale == "choice" else st.select_slider
+    widget: Any = st.selectbox if param.scale == "choice" else st.select_slider
     store = bind(f"{run.method}-{name}", show(value), lambda text: choices() | {name: [text]})
     widget(param.title, [show(stop) for stop in stops], help=param.help, **store)
