@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 HERE = Path(__file__).resolve().parent
-PAGES = ("explore",)
+PAGES = "explore", "sensitivity", "ablation", "compare", "reproduce"
 
 
 def main() -> None:

@@ -5,8 +5,10 @@ from dalab.errors import InputError
 from dalab.methods import METHODS
 from dalab.methods.problem import clear_cache
 from dalab.study.presets import preset
+from dalab.study.reproduce import reproduce
 from dalab.study.result import Result, solve
 from dalab.study.run import Run
+from dalab.study.studies import ablate, compare, sweep, tune
 
 __all__ = [
     "Dataset",
@@ -14,10 +16,15 @@ __all__ = [
     "InputError",
     "Result",
     "Run",
+    "ablate",
     "clear_cache",
+    "compare",
     "load",
     "preset",
+    "reproduce",
     "solve",
+    "sweep",
+    "tune",
 ]
 
 for _method in METHODS.values():

@@ -2,12 +2,14 @@
 
 import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import platformdirs
+
+from dalab.errors import InputError
 
 
 def cache_folder(name: str) -> Path:
@@ -25,3 +27,25 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, to write over an input or a folder, or to one file twice."""
+    paths, inputs = [path for path in outputs if path], list(inputs)
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file to write.")
+        if path.exists() and any(path.samefile(file) for file in inputs):
+            raise InputError(f"{path} is one of the inputs. Choose another name.")
+        if sum(other.resolve() == path.resolve() for other in paths) > 1:
+            raise InputError(f"{path} is named for two outputs.")
+
+
+def prune(folder: Path, limit: int) -> None:
+    """Delete a cache's least recently used files until the rest fit in `limit` bytes."""
+    with suppress(OSError):  # another process may be pruning too
+        files = sorted(os.scandir(folder), key=lambda file: -file.stat().st_mtime)
+        for file in files:
+            limit -= max(file.stat().st_size, 4096)
+            if limit < 0:
+                os.unlink(file)

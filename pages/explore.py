@@ -6,6 +6,7 @@ from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import COLORINGS
 from dalab.ui import explore, state
 from dalab.ui.picker import pick_run
+from dalab.ui.study import show_export
 from dalab.ui.text import show_notes
 from dalab.ui.work import fitted
 
@@ -34,3 +35,4 @@ with pictures:
 with right.container(key="ablation"):
     explore.show_ablation(result, baseline, status.progress)
 status.empty()
+show_export(run.command(), run.python(), None)

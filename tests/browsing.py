@@ -95,3 +95,9 @@ def traces(page, key):
     """The name, x and y of each trace in the chart inside the container with that key."""
     read = "g => g._fullData.map(t => ({name: t.name, x: [...t.x ?? []], y: [...t.y ?? []]}))"
     return plot(page, key).evaluate(read)
+
+
+def download(page, button):
+    with page.expect_download() as started:
+        button.click()
+    return started.value.path()

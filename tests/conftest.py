@@ -1,4 +1,5 @@
 import os
+import shlex
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,28 @@ def data_folder():
     if not os.environ.get("DALAB_DATA"):
         pytest.skip("DALAB_DATA does not name a folder of benchmark files")
     return Path(os.environ["DALAB_DATA"])
+
+
+@pytest.fixture
+def run():
+    """A quick task on built-in data."""
+    import dalab
+
+    return dalab.Run(
+        dalab.load("digits"), ["clean", "bold"], ["slanted"], "jda", {"n_components": 30}
+    )
+
+
+@pytest.fixture
+def shell(capsys):
+    """Runs a dalab command line in this process, and returns what it printed."""
+    from dalab.cli import main
+
+    def call(line, *paths, code=0):
+        with pytest.raises(SystemExit) as exit:
+            main([*shlex.split(line.removeprefix("dalab ")), *map(str, paths)])
+        printed = capsys.readouterr()
+        assert exit.value.code == code, printed.err
+        return printed.err if code else printed.out
+
+    return call

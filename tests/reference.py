@@ -179,3 +179,70 @@ def tdddc(X, y, sizes, alpha, beta, lam, n_components, max_iter, pairing):
         Z = unit(X @ directions(cost, X.T @ X + scatter(X), n_components))
         guess = one_nn(Z, y)
     return Z, guess
+
+
+def bda(X, y, sizes, **params):
+    return mvda(X, y, sizes, compactness=0, **params)
+
+
+def jpda(X, y, sizes, lam, n_components, max_iter, mu):
+    return iterate(X, y, lambda g: joint(len(X), y, g, mu), lam, n_components, max_iter)
+
+
+def dicd(X, y, sizes, lam, n_components, max_iter, beta, rho):
+    def block(labels):
+        same, m = labels[:, None] == labels, len(labels)
+        D = np.where(same, -m / same.sum(1), rho)
+        np.fill_diagonal(D, m - rho * (m - same.sum(1)))
+        return D
+
+    def matrix(guess):
+        target = np.zeros((len(X) - len(y),) * 2) if guess is None else block(guess)
+        return fro(mmd(len(X), y, guess)) + beta * fro(linalg.block_diag(block(y), target))
+
+    return iterate(X, y, matrix, lam, n_components, max_iter)
+
+
+def jgsa(X, y, sizes, alpha, beta, mu, n_components, max_iter):
+    Xs, Xt, eye = X[: len(y)], X[len(y) :], np.eye(X.shape[1])
+    both, guess = linalg.block_diag(Xs, Xt), one_nn(X, y)
+    gain = linalg.block_diag(beta * (scatter(Xs) - within(X, y)), mu * scatter(Xt))
+    fixed = np.block(
+        [[alpha * eye + beta * within(X, y), -alpha * eye], [-alpha * eye, (alpha + mu) * eye]]
+    )
+    for _ in range(max_iter):
+        N = 2 * mmd(len(X), y, guess) / np.linalg.norm(mmd(len(X), y, None))
+        Z = both @ directions(-gain, both.T @ N @ both + fixed, n_components)
+        guess = one_nn(Z, y)
+    return Z, guess
+
+
+def subspaces(X, y, k):
+    return (linalg.eigh(scatter(part))[1][:, -k:] for part in (X[: len(y)], X[len(y) :]))
+
+
+def meda(X, y, sizes, lam, rho, zeta, n_components, n_neighbors, max_iter):
+    Ps, Pt = subspaces(X, y, n_components)
+    U, cosines, Vt = linalg.svd(Ps.T @ Pt)
+    angles = np.arccos(cosines)
+    a, b = Ps @ U, (Pt @ Vt.T - Ps @ U * cosines) / np.sin(angles)
+    path = [a * np.cos(t * angles) + b * np.sin(t * angles) for t in np.arange(0.005, 1, 0.01)]
+    Z = unit(X @ np.hstack(path))
+    guess = one_nn(Z, y)
+    for _ in range(max_iter):
+        M = fro(mmd(len(X), y, guess, balance(Z, y, guess)))
+        guess = kernel_labels(Z, y, lam * M + rho * laplacian(Z, n_neighbors, True), zeta)
+    return Z, guess
+
+
+def coral(X, y, sizes, lam):
+    Xs, Xt, ridge = X[: len(y)], X[len(y) :], lam * X.var(0).mean() * np.eye(X.shape[1])
+    source, target = (linalg.sqrtm(np.cov(part.T) + ridge) for part in (Xs, Xt))
+    Z = np.r_[Xs @ linalg.inv(source) @ target, Xt]
+    return Z, one_nn(Z, y)
+
+
+def sa(X, y, sizes, n_components):
+    Ps, Pt = subspaces(X, y, n_components)
+    Z = np.r_[X[: len(y)] @ Ps @ Ps.T @ Pt, X[len(y) :] @ Pt]
+    return Z, one_nn(Z, y)

@@ -5,7 +5,7 @@ import sys
 import typer
 from typer.main import get_group
 
-from dalab.cli import data, run
+from dalab.cli import data, run, studies
 from dalab.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,8 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("open")(run.open_app)
-app.command()(run.run)
+for command in run.run, studies.sweep, studies.ablate, studies.compare, studies.reproduce:
+    app.command()(command)
 app.add_typer(data.app, name="data")
 
 

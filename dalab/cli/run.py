@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option, echo
 
-from dalab.cli.options import Data, Method, Preset, Settings, Sources, Targets, build_run
+from dalab.cli.options import Inputs, with_inputs
 
 
 def open_app(
@@ -20,19 +20,15 @@ def open_app(
     serve(host, port)
 
 
+@with_inputs
 def run(
-    data: Data,
-    source: Sources = None,
-    target: Targets = None,
-    method: Method = None,
-    preset: Preset = None,
-    settings: Settings = None,
+    inputs: Inputs,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Fit one method on one task."""
     from dalab.study.result import solve, summary, verdict
 
-    task = build_run(data, source, target, method, preset, settings)
+    task = inputs.run()
     result, baseline = solve(task), solve(task.source_only())
     if as_json:
         echo(json.dumps(summary(result, baseline)))

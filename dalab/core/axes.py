@@ -34,6 +34,12 @@ def principal_axes(X: Array, count: int) -> Axes:
     return Axes(basis, coordinates, energy, coordinates.mean(0, dtype=float))
 
 
+def centred_directions(X: Array, count: int) -> tuple[Array, Array]:
+    """PCA: the leading directions about the mean, and the variance along each."""
+    directions, scatter = leading_directions(X - X.mean(0), count)
+    return directions, scatter / max(1, len(X) - 1)
+
+
 def leading_directions(X: Array, count: int) -> tuple[Array, Array]:
     """The leading eigenvectors and non-zero eigenvalues of X'X, by way of X's shorter side."""
     wide = X.shape[1] > len(X)

@@ -36,3 +36,13 @@ class NearestNeighbor:
         odds = np.zeros((len(Z), self.y.max() + 1))
         np.maximum.at(odds, (np.arange(len(Z))[:, None], self.y[near]), weights)
         return odds / odds.sum(1, keepdims=True)
+
+
+def train(kind: str, Z: Array, y: Array) -> Classifier:
+    """ "1nn", or "logistic" with the penalty that scikit-learn puts on standardised features."""
+    if kind == "1nn":
+        return NearestNeighbor(Z, y)
+    from sklearn.linear_model import LogisticRegression
+
+    variance = float(Z.var(0, dtype=float).mean())
+    return LogisticRegression(C=1 / variance if variance else 1, max_iter=1000).fit(Z, y)

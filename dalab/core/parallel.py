@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
 
@@ -48,6 +49,17 @@ class _Threads:
 
 
 own_threads = _Threads().borrow
+_alone: ContextVar[bool] = ContextVar("alone", default=False)
+
+
+@contextmanager
+def one_core(enabled: bool = True) -> Iterator[None]:
+    """Keep this thread's work to itself, for when other fits occupy the other cores."""
+    token = _alone.set(enabled)
+    try:
+        yield
+    finally:
+        _alone.reset(token)
 
 
 @cache
@@ -66,7 +78,7 @@ def map_blocks(work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator
     count = 1 if n <= min(size, 128) else 2 * -(-n // (2 * size))
     blocks = [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
     with own_threads() as threads:
-        run = map if min(threads, count) == 1 else _pool(threads, os.getpid()).map
+        run = map if min(threads, count) == 1 or _alone.get() else _pool(threads, os.getpid()).map
         yield from run(work, blocks)
 
 

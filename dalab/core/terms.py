@@ -32,8 +32,8 @@ class Means:
         return cls(len(X), counts @ by_class / len(X), by_class, counts)
 
     @property
-    def shares(self) -> Array:
-        return self.counts / self.size
+    def sums(self) -> Array:
+        return self.counts[:, None] * self.by_class
 
 
 def ridge(weight: float) -> Quadratic:
@@ -82,13 +82,28 @@ def joint_mmd(source: Means, target: Means, mu: float) -> Quadratic:
         W / np.linalg.norm(lengths[:, None] * W * lengths) for W in (same, different)
     )
     weights, rotation = np.linalg.eigh(same - mu * different)
-    sums = np.vstack([d.shares[:, None] * d.by_class for d in (source, target)])
+    sums = np.vstack([d.sums / d.size for d in (source, target)])
     return squares(rotation.T @ sums, weights)
 
 
 def within_scatter(X: Array, y: Array, means: Means) -> Quadratic:
     """Sw, the scatter of rows about their class means."""
     return Quadratic(dense=gram(X - means.by_class.astype(X.dtype)[y]))
+
+
+def between_scatter(means: Means) -> Quadratic:
+    """Sb, the scatter of the class means about the overall mean."""
+    return squares(means.by_class - means.overall, means.counts)
+
+
+def class_separation(X: Array, y: Array, means: Means, rho: float) -> tuple[Quadratic, float]:
+    """X'(Dsame - rho Ddiff)X within one domain, and that matrix's squared Frobenius norm."""
+    m, sizes = means.size, means.counts
+    diagonal, inside = m - rho * (m - sizes), m / np.maximum(sizes, 1)
+    weights = (diagonal + inside).astype(X.dtype)[y, None]
+    form = Quadratic(dense=sum_blocks(lambda rows: X[rows].T @ (weights[rows] * X[rows]), m))
+    form += squares(means.overall, rho * m**2) - squares(means.by_class, (inside + rho) * sizes**2)
+    return form, float(sizes @ (diagonal**2 + (sizes - 1) * inside**2 + (m - sizes) * rho**2))
 
 
 def class_correlation(source: Means, target: Means) -> Quadratic:

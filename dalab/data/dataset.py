@@ -1,7 +1,7 @@
 """A data set is a few named domains that share their features and classes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,9 @@ class Domain:
 
     def __len__(self) -> int:
         return len(self.X)
+
+    def take(self, rows: Array) -> "Domain":
+        return replace(self, X=self.X[rows], y=None if self.y is None else self.y[rows])
 
     @cached_property
     def labelled(self) -> Array:

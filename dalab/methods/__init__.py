@@ -2,16 +2,22 @@
 
 from dalab.errors import InputError
 from dalab.methods.base import Adapter
+from dalab.methods.bda import BDA
+from dalab.methods.coral import CORAL
+from dalab.methods.dicd import DICD
 from dalab.methods.icdav import ICDAV
 from dalab.methods.jda import JDA
+from dalab.methods.jgsa import JGSA
+from dalab.methods.jpda import JPDA
+from dalab.methods.meda import MEDA
 from dalab.methods.mvda import MVDA
+from dalab.methods.sa import SA
 from dalab.methods.source_only import SourceOnly
 from dalab.methods.tca import TCA
 from dalab.methods.tdddc import TDDDC
 
-METHODS: dict[str, type[Adapter]] = {
-    method.id: method for method in (TDDDC, ICDAV, MVDA, JDA, TCA, SourceOnly)
-}
+_ALL = TDDDC, ICDAV, MVDA, JDA, TCA, BDA, JPDA, DICD, JGSA, MEDA, CORAL, SA, SourceOnly
+METHODS: dict[str, type[Adapter]] = {method.id: method for method in _ALL}
 
 
 def find_method(name: str) -> type[Adapter]:

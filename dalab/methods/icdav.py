@@ -12,7 +12,15 @@ from dalab.core.parallel import product
 from dalab.core.terms import joint_mmd, ridge
 from dalab.methods.base import Step
 from dalab.methods.mvda import MVDA
-from dalab.methods.params import KernelRidge, Landmarks, Neighbors, Param, Ridge, Smoothness
+from dalab.methods.params import (
+    KernelRidge,
+    Landmarks,
+    Neighbors,
+    Param,
+    Repulsion,
+    Ridge,
+    Smoothness,
+)
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection, label_by_nearest
 
@@ -44,9 +52,7 @@ class ICDAV(MVDA):
     gamma: Annotated[
         float, Param("γ", "joint MMD", "Makes each class score alike in both domains.", main=True)
     ] = 5.0
-    mu: Annotated[
-        float, Param("μ", "repulsion", "Pushes unlike classes apart across domains.", high=1)
-    ] = 0.01
+    mu: Repulsion = 0.01
     omega: Annotated[
         float, Param("ω", "Hessian", "Makes scores vary linearly along the manifold.", high=10)
     ] = 0.01
@@ -70,8 +76,7 @@ class ICDAV(MVDA):
         source = problem.source_means(features)
         gaps = self.gamma * joint_mmd(source, problem.target_means(features, labels), self.mu)
         rows = on_features(features, sum(graphs.values(), source_loss(len(problem.y), len(Z))))
-        class_sums = source.counts[:, None] * source.by_class
-        weights = solve_weights(rows + gaps + ridge(self.zeta), class_sums)
+        weights = solve_weights(rows + gaps + ridge(self.zeta), source.sums)
 
         scores = product(features, weights)
         values = {name: float(np.vdot(scores, G @ scores)) for name, G in graphs.items()}

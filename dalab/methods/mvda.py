@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from dalab.core.arrays import Array
-from dalab.core.distance import conditional_share
 from dalab.core.quadratic import Quadratic
 from dalab.core.terms import balanced_mmd, within_scatter
 from dalab.methods.base import Step
@@ -49,11 +48,7 @@ class MVDA(Projector):
             projection, Z, values = project(axes, terms, self.n_components)
             step = self._label(problem, projection, Z, labels)
             yield Step(projection, step.classifier, step.labels, values | step.terms, eta)
-            labels = step.labels
-            if isinstance(self.eta, str):
-                eta = conditional_share(Z[problem.source], problem.y, Z[problem.target], labels)
-            else:
-                eta = self.eta
+            labels, eta = step.labels, problem.balance(self.eta, Z, step.labels)
 
     def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:
         """Label the projected target, given the previous round's labels."""

@@ -1,7 +1,7 @@
 """Each parameter is declared once. Validation, sliders, `--set`, sweeps and docs read it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Annotated, Literal
 
@@ -112,10 +112,8 @@ Kernel = Annotated[
     str,
     choice("kernel", "Linear puts the ridge on samples, primal on features.", "primal", "linear"),
 ]
-Balance = Annotated[
-    float | str,
-    share("η", "class balance", "Weight of the class gaps against the overall gap.", "auto"),
-]
+_BALANCE = share("η", "class balance", "Weight of the class gaps against the overall gap.", "auto")
+Balance = Annotated[float | str, _BALANCE]
 Landmarks = Annotated[
     int,
     Param("", "landmarks", "Samples that stand for the kernel. More is slower and closer to exact.",
@@ -133,3 +131,10 @@ Preprocess = Annotated[
 Seed = Annotated[
     int, Param("", "seed", "Decides ties, and which rows are sampled.", "count", 0, 10, 0, 2**32)
 ]
+ClassifierKind = Annotated[
+    str, choice("classifier", "Nearest neighbour, or logistic regression.", "1nn", "logistic")
+]
+Repulsion = Annotated[
+    float, Param("μ", "repulsion", "Pushes unlike classes apart across domains.", high=1)
+]
+Mixture = Annotated[float | str, replace(_BALANCE, symbol="μ")]

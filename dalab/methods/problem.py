@@ -9,7 +9,8 @@ import numpy as np
 import xxhash
 
 from dalab.core.arrays import Array
-from dalab.core.axes import Axes, principal_axes
+from dalab.core.axes import Axes, centred_directions, principal_axes
+from dalab.core.distance import conditional_share
 from dalab.core.scaling import Scaler, fit_scalers
 from dalab.core.terms import Means
 from dalab.errors import InputError
@@ -57,6 +58,19 @@ class Problem:
     def axes(self, count: int) -> Axes:
         count = min(count, *self.X.shape)
         return self.shared(("axes", count), lambda: principal_axes(self.X, count))
+
+    def own_axes(self, count: int) -> list[tuple[Array, Array]]:
+        """The principal directions and variances of the sources, and those of the target."""
+        sides = self.X[self.source], self.X[self.target]
+        return self.shared(
+            ("own axes", count), lambda: [centred_directions(X, count) for X in sides]
+        )
+
+    def balance(self, setting: float | str, Z: Array, labels: Array) -> float:
+        """The weight of the class gaps: as set, or for "auto" from the A-distances in Z."""
+        if isinstance(setting, str):
+            return conditional_share(Z[self.source], self.y, Z[self.target], labels)
+        return setting
 
     def source_means(self, X: Array) -> Means:
         return Means.of(X[self.source], self.y, self.n_classes)

@@ -7,12 +7,12 @@ import numpy as np
 
 from dalab.core.arrays import Array, unit
 from dalab.core.axes import Axes
-from dalab.core.classifiers import NearestNeighbor
+from dalab.core.classifiers import NearestNeighbor, train
 from dalab.core.eigen import least_directions
 from dalab.core.parallel import product, stack_blocks
 from dalab.core.quadratic import Quadratic
 from dalab.core.terms import variance
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base import Adapter, Embedder, Step
 from dalab.methods.params import AxisCount, Components, Kernel, Ridge
 from dalab.methods.problem import Problem
 
@@ -26,6 +26,23 @@ class Projection:
 
     def __call__(self, X: Array, is_source: bool) -> Array:
         return unit(product(X, self.basis @ self.directions))
+
+
+@dataclass(frozen=True)
+class TwoMaps:
+    """One linear map for source rows and another for target rows."""
+
+    source: Array
+    target: Array
+
+    def __call__(self, X: Array, is_source: bool) -> Array:
+        return product(X, self.source if is_source else self.target)
+
+
+def label_through(embed: Embedder, problem: Problem, classifier: str) -> Step:
+    """Train on the embedded sources, and label the embedded target."""
+    model = train(classifier, embed(problem.X[problem.source], True), problem.y)
+    return Step(embed, model, model.predict(embed(problem.X[problem.target], False)))
 
 
 def project(

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.plots.style import BAD, GOOD, MUTED, Trace, axis, figure, plain
+from dalab.study.studies import FULL
 
 
 def change_bars(
@@ -36,3 +38,16 @@ def change_bars(
     )
     y = {"autorange": "reversed", "automargin": True, "type": "category", "dtick": 1}
     return figure(traces, height, title, xaxis=x, yaxis=y, showlegend=bool(published))
+
+
+def ablation_bars(table: pd.DataFrame) -> go.Figure:
+    """Mean changes over the tasks, beside the published ones if every task has them."""
+    labelled = table.accuracy.notna().any()
+    variants = table[table.variant != table.variant.iloc[0]].groupby("variant", sort=False)
+    changes = variants["change" if labelled else "consistency_change"].mean().dropna().to_dict()
+    published = variants.published_change.mean(skipna=False).dropna().to_dict()
+    tasks = table.task.nunique()
+    title = f"Change from {'the ' * (table.variant.iloc[0] == FULL)}{table.variant.iloc[0]}"
+    title += f", mean over {tasks} tasks" * (tasks > 1)
+    height = 120 + (46 if published else 34) * len(changes)
+    return change_bars(changes, title, "accuracy" if labelled else "consistency", published, height)

@@ -19,6 +19,7 @@ from dalab.plots.style import (
     cycle,
     figure,
     heading,
+    key_entry,
     plain,
     tag,
 )
@@ -61,9 +62,8 @@ def colors(groups: Array, key: Sequence[tuple[str, str]]) -> dict[str, Any]:
 
 
 def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
-    blank = {"type": "scatter", "mode": "markers", "x": [None], "y": [None], "hoverinfo": "skip"}
     return [
-        blank | {"name": plain(name), "marker": {"color": color, "size": 9, **marker}}
+        key_entry(plain(name), mode="markers", marker={"color": color, "size": 9, **marker})
         for name, color in entries
     ]
 

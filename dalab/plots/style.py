@@ -77,3 +77,8 @@ def level(name: str, x: Any, y: float, color: str = MUTED, **options: Any) -> Tr
 def tag(text: str, x: float, y: float, **options: Any) -> dict[str, Any]:
     """A word written on the plot."""
     return {"text": text, "x": x, "y": y, "showarrow": False, **options}
+
+
+def key_entry(name: str, **look: Any) -> Trace:
+    """A trace that shows in the legend only."""
+    return {"type": "scatter", "name": name, "x": [None], "y": [None], "hoverinfo": "skip", **look}

@@ -11,6 +11,7 @@ import numpy as np
 from dalab.core.arrays import Array
 from dalab.methods.base import Adapter, Round
 from dalab.study.run import Run
+from dalab.study.scores import consistency
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,18 @@ class Result:
         return self.truth.accuracy(self.predictions)
 
     @cached_property
+    def consistency(self) -> float:
+        """A score of the predictions, from 0 to 1, that needs no target labels."""
+        return consistency(self.run, self.predictions)
+
+    @cached_property
+    def confidence(self) -> Array:
+        """The model's confidence in each prediction."""
+        X, _, sample_domain = self.run.data.pack(self.run.sources, self.run.targets)
+        target = sample_domain < 0
+        return self.model.predict_proba(X[target], sample_domain[target]).max(1)
+
+    @cached_property
     def accuracy_per_iteration(self) -> list[float | None] | None:
         scores = [self.truth.accuracy(entry.labels) for entry in self.model.history_]
         return None if self.accuracy is None else scores
@@ -85,6 +98,7 @@ def summary(result: Result, baseline: Result) -> dict[str, Any]:
         "accuracy": result.accuracy,
         "source_only_accuracy": baseline.accuracy,
         "accuracy_per_iteration": result.accuracy_per_iteration,
+        "consistency": result.consistency,
         "rounds": result.model.n_iter_,
         "seconds": result.seconds,
         "notes": run.notes,

@@ -71,7 +71,7 @@ class Run:
 
     @property
     def task(self) -> str:
-        return f"{' + '.join(self.sources)} → {' + '.join(self.targets)}"
+        return task_name(self.sources, self.targets)
 
     @property
     def notes(self) -> list[str]:
@@ -94,6 +94,13 @@ class Run:
         """The same as `set`, for values as typed."""
         return self.set(**{name: self.parameter(name).parse(name, t) for name, t in texts.items()})
 
+    def on(self, sources: Sequence[str], targets: Sequence[str]) -> Self:
+        return replace(self, sources=sources, targets=targets)
+
+    def using(self, method: str) -> Self:
+        """Another method on the same task, with its own defaults or preset."""
+        return self if find_method(method) is self.kind else replace(self, method=method, params={})
+
     def source_only(self) -> "Run":
         """The baseline: 1-NN on the same task, with the features scaled alike."""
         shared = {name: self.settings[name] for name in ("preprocess", "random_state")}
@@ -113,7 +120,7 @@ class Run:
         words += [word for n, v in self.params.items() for word in ("--set", f"{n}={show(v)}")]
         return shlex.join([*words, *extra])
 
-    def python(self, last_line: str = "print(dalab.solve(run).accuracy)") -> str:
+    def python(self, last_line: str = "result = dalab.solve(run)") -> str:
         options = f", {dict(self.params)!r}" if self.params else ""
         options += ", preset=True" if self.preset else ""
         task = f"{list(self.sources)!r}, {list(self.targets)!r}"
@@ -125,3 +132,7 @@ class Run:
 
 def show(value: Value) -> str:
     return value if isinstance(value, str) else f"{value:.12g}"
+
+
+def task_name(sources: Sequence[str], targets: Sequence[str]) -> str:
+    return f"{' + '.join(sources)} → {' + '.join(targets)}"

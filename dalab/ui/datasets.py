@@ -26,6 +26,8 @@ def open_dataset(name: str) -> Dataset:
 
 def offer_download(name: str) -> None:
     files = missing_files(name)
+    if not files:
+        return
     label = f"Download {len(files)} missing file{'s' * (len(files) > 1)}"
     if st.button(label, icon=":material/download:", help="Public research data, from GitHub."):
         bar = st.progress(0.0)

@@ -12,8 +12,10 @@ from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
+from dalab.study.engine import evaluate
 from dalab.study.result import Result, verdict
 from dalab.study.run import Run
+from dalab.study.studies import part_trials
 from dalab.ui.charts import chart
 from dalab.ui.work import fitted, laid_out, points_of
 
@@ -91,10 +93,11 @@ def _await_umap() -> None:
 
 
 def show_ablation(result: Result, baseline: Result, report: Report) -> None:
-    run, changes = result.run, {}
-    for done, (part, setting) in enumerate(run.kind.ablations.items()):
-        share = done / len(run.kind.ablations)
-        without = fitted(run.set(**setting), lambda _, s=share: report(s, "Ablating") and None)
-        changes[f"without {part}"] = without.accuracy - result.accuracy
-    changes["source only"] = baseline.accuracy - result.accuracy
-    chart(change_bars(changes, "Ablation: what each part is worth", "accuracy"), "ablation")
+    score = "consistency" if result.accuracy is None else "accuracy"
+    table = evaluate(
+        part_trials(result.run), progress=lambda now: report(now.done / now.total, "Ablating")
+    )
+    scores = {row.variant: getattr(row, score) for row in table.itertuples() if not row.error}
+    scores["source only"] = getattr(baseline, score)
+    changes = {variant: value - getattr(result, score) for variant, value in scores.items()}
+    chart(change_bars(changes, "Ablation: what each part is worth", score), "ablation")

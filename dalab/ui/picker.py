@@ -18,22 +18,20 @@ from dalab.ui.text import literal
 PARAMETERS = {name for method in METHODS.values() for name in method.parameters()}
 
 
-def pick_run(with_method: bool = True) -> Run:
+def pick_run() -> Run:
     """Draw the sidebar, and return the run that it describes."""
     data = pick_data()
     with st.sidebar:
         sources, targets = _pick_task(data)
         method = one("method", "td-ddc").lower()
-        if with_method:
-            _pick_method(method)
+        _pick_method(method)
         run = Run(data, sources, targets, method, preset=_pick_preset(data, method))
         for name in choices().keys() & run.kind.parameters().keys():
             try:
                 run = run.parse({name: one(name)})
             except InputError as error:
                 st.toast(f"The link's value was ignored: {literal(error)}")
-        if with_method:
-            _pick_parameters(run)
+        _pick_parameters(run)
     state.choose(query_for(run))
     state.publish()
     return run
@@ -44,13 +42,18 @@ def query_for(run: Run) -> Query:
     return run.query() | {"data": [one("data")]} | _without(*run.query(), "preset", *PARAMETERS)
 
 
+def open_in_explore(run: Run) -> None:
+    state.choose(query_for(run))
+    st.switch_page("pages/explore.py")
+
+
 def _without(*names: str) -> Query:
     return {name: values for name, values in choices().items() if name not in names}
 
 
 def _restart(name: str, value: str) -> Query:
     """A new method or data set starts from its own defaults."""
-    task = ("source", "target", "preset") if name == "data" else ()
+    task = ("source", "target", "task", "preset") if name == "data" else ()
     return _without(*task, *PARAMETERS) | {name: [value]}
 
 

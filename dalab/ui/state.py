@@ -60,3 +60,16 @@ def switch(name: str, label: str, options: dict[str, str], default: str) -> str:
         label_visibility="collapsed", **bind(name, value),
     )  # fmt: skip
     return value
+
+
+def menu(name: str, label: str, options: dict[str, str], default: str = "") -> str:
+    """A select box whose choice is kept in the URL."""
+    value = next(each for each in (one(name), default, *options) if each in options)
+    st.selectbox(label, list(options), format_func=options.__getitem__, **bind(name, value))
+    return value
+
+
+def toggle(name: str, label: str, help: str) -> bool:
+    """A toggle whose choice is kept in the URL."""
+    store = bind(name, one(name) == "on", lambda on: choices() | {name: ["on"] * on})
+    return st.toggle(label, help=help, **store)

@@ -17,6 +17,17 @@ CASES = [
     ("icdav", reference.icdav, LOOP | KERNEL | {"compactness": 0.05}),
     ("td-ddc", reference.tdddc, LOOP | {"alpha": 0.2, "beta": 5, "pairing": "class"}),
     ("td-ddc", reference.tdddc, LOOP | {"alpha": 0.2, "beta": 5, "pairing": "row"}),
+    ("bda", reference.bda, LOOP),
+    ("jpda", reference.jpda, LOOP | {"mu": 0.05}),
+    ("dicd", reference.dicd, LOOP | {"beta": 0.5, "rho": 0.3}),
+    (
+        "jgsa",
+        reference.jgsa,
+        {"alpha": 1, "beta": 0.2, "mu": 0.7, "n_components": 5, "max_iter": 3},
+    ),
+    ("meda", reference.meda, LOOP | {"rho": 0.7, "zeta": 0.1, "n_neighbors": 4}),
+    ("coral", reference.coral, {"lam": 0.5}),
+    ("sa", reference.sa, {"n_components": 5}),
 ]
 
 

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import dalab
+from dalab.study.engine import evaluate
 from dalab.study.published import published_figures, published_tasks
+from dalab.study.reproduce import reproduction_trials
 
 FOUR = ["office-caltech-surf", "usps-mnist", "coil20", "pie"]
 
@@ -45,3 +47,25 @@ def test_defaults_beat_the_nearest_neighbour(data_folder, dataset):
     baseline = max(accuracies("icdav", dataset, "source-only", p).mean() for p in (False, True))
     for method in "td-ddc", "icdav":
         assert accuracies("icdav", dataset, method, False).mean() > baseline
+
+
+@pytest.mark.parametrize(
+    ("method", "dataset", "figure"),
+    [
+        ("bda", "office-caltech-surf", 46.25),
+        ("bda", "coil20", 88.89),
+        ("jpda", "office-caltech-surf", 48.29),
+        ("jpda", "coil20", 90.97),
+        ("jgsa", "usps-mnist", 74.3),
+        ("meda", "office-caltech-surf", 52.7),
+    ],
+)
+def test_baselines_are_within_a_point(data_folder, method, dataset, figure):
+    assert accuracies("icdav", dataset, method, True).mean() == pytest.approx(figure, abs=1)
+
+
+def test_row_pairing_falls_when_the_target_is_shuffled(data_folder):
+    printed, shuffled, default = reproduction_trials("td-ddc", "pie")[5:8]
+    table = evaluate([printed, shuffled, default]).set_index("variant").accuracy
+    assert table["as printed"] > table["shuffled"] + 0.1
+    assert table["dalab's default"] > table["shuffled"] + 0.1

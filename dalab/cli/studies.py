@@ -1,0 +1,206 @@
+"""`dalab sweep`, `ablate`, `compare` and `reproduce`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Exit, Option, echo
+
+from dalab.cli.options import Inputs, pairs, with_inputs
+from dalab.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from dalab.study.engine import Options
+    from dalab.study.run import Run
+
+Tasks = Annotated[
+    list[str] | None,
+    Option(
+        "--task", metavar="A+B:C", help="A further task, or `all` for the data set's; repeat it."
+    ),
+]
+Out = Annotated[Path | None, Option(help="Write the table here as CSV, one row a run.")]
+Jobs = Annotated[int | None, Option(min=1, help="Fits at once. [default: one a core]")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
+
+
+@with_inputs
+def sweep(
+    inputs: Inputs,
+    vary: Annotated[list[str], Option(metavar="NAME=A,B,C", help="Values to try; repeat it.")],
+    reverse: Annotated[bool, Option("--reverse", help="Add reverse validation.")] = False,
+    task: Tasks = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Try a parameter's values, and pick one without labels."""
+    from dalab.study import studies
+
+    runs = _runs(inputs, task, out)
+    grid = {
+        name: [runs[0].parameter(name).parse(name, text) for text in texts.split(",")]
+        for name, texts in pairs(vary, "--vary").items()
+    }
+    with _running(jobs, scheduler) as options:
+        table = studies.sweep(runs, grid, reverse, **options)
+    _print(
+        table[
+            ["task", *grid, "accuracy", "source_only_accuracy", "consistency", "reverse_accuracy"]
+        ]
+    )
+    for _, row in studies.best_rows(
+        table, "reverse_accuracy" if reverse else "consistency"
+    ).iterrows():
+        echo(f"Chosen without labels for {row.task}: {' '.join(f'{n}={row[n]}' for n in grid)}")
+    _finish(table, out)
+
+
+@with_inputs
+def ablate(
+    inputs: Inputs,
+    by: Annotated[Literal["parts", "sources"], Option(help="What to drop in turn.")] = "parts",
+    task: Tasks = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Drop each of a method's parts, or each source."""
+    from dalab.study import studies
+
+    runs = _runs(inputs, task, out)
+    with _running(jobs, scheduler) as options:
+        table = studies.ablate(runs, by, **options)
+    shown = ["accuracy", "change", "published_change", "consistency"]
+    _print(table.groupby("variant", sort=False)[shown].mean().reset_index())
+    _finish(table, out)
+
+
+@with_inputs
+def compare(
+    inputs: Inputs,
+    against: Annotated[
+        str | None, Option(help="Give differences from this method. [default: the first]")
+    ] = None,
+    single_sources: Annotated[
+        bool, Option("--single-sources", help="Also fit each source alone.")
+    ] = False,
+    task: Tasks = None,
+    out: Out = None,
+    latex: Annotated[Path | None, Option(help="Write a LaTeX table here.")] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare methods (repeat --method). --set applies to the first."""
+    from dalab.files import atomic_write
+    from dalab.study import intervals, studies, tables
+
+    methods = [name for text in inputs.method or studies.USUAL for name in text.split(",")]
+    inputs.method = methods[:1]
+    runs = _runs(inputs, task, out, latex)
+    with _running(jobs, scheduler) as options:
+        table = studies.compare(runs, [against or methods[0], *methods], single_sources, **options)
+    _print(intervals.readable(intervals.summarize(table)))
+    if latex:
+        with atomic_write(latex) as file:
+            file.write(tables.to_latex(table).encode())
+    _finish(table, out)
+
+
+def reproduce(
+    paper: Annotated[Literal["icdav", "td-ddc"], Argument()],
+    dataset: Annotated[
+        str | None, Option(metavar="ID", help="[default: all that are here]")
+    ] = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Recompute a paper's tables."""
+    from dalab.files import check_outputs
+    from dalab.study.reproduce import EXPLANATIONS, paper_table, reproduce, side_by_side
+
+    check_outputs([out], [])
+    with _running(jobs, scheduler) as options:
+        table = reproduce(paper, dataset, **options)
+    for name in paper_table(paper, dataset).dataset.unique():
+        if name not in set(table.data):
+            echo(f"{name}: not measured, as its files are not all here.\n")
+            continue
+        grid = side_by_side(paper, name, table)
+        own = grid[paper.upper()]
+        others = grid.drop(columns=paper.upper(), level=0).loc["Mean"].unstack(sort=False)
+        for title, part in (f"{paper.upper()} on {name}", own), ("Means of the others", others):
+            echo(f"{title}\n{part.rename_axis(None).to_string(float_format='%.2f', na_rep='-')}\n")
+    echo(EXPLANATIONS[paper])
+    _finish(table, out)
+
+
+def _runs(inputs: Inputs, tasks: list[str] | None, *outputs: Path | None) -> "list[Run]":
+    from dalab.study.studies import all_tasks, task_option
+
+    run = inputs.run(*outputs)
+    usual = {task_option(each): each for each in all_tasks(run)}
+    runs = [run] if inputs.source or inputs.target or not tasks else []
+    for text in tasks or ():
+        sources, colon, targets = text.rpartition(":")
+        if text == "all":
+            runs += usual.values()
+        elif not colon:
+            raise InputError(f"--task takes SOURCE+SOURCE:TARGET or all, not {text!r}.")
+        else:
+            runs.append(usual.get(text) or run.on(sources.split("+"), targets.split("+")))
+    return list({each.task: each for each in runs}.values())
+
+
+@contextmanager
+def _running(jobs: int | None, scheduler: str | None) -> "Iterator[Options]":
+    """A study's options, with a progress bar on the terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress
+
+    console = Console(stderr=True)
+    bar = Progress(
+        BarColumn(),
+        "{task.description}",
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task("Starting", total=None)
+
+    def report(now: Any) -> None:
+        bar.update(task, completed=now.done, total=now.total, description=f"{now} (Ctrl-C cancels)")
+
+    try:
+        with bar:
+            yield {"jobs": jobs, "scheduler": scheduler, "progress": report}
+    except KeyboardInterrupt:
+        echo("Cancelled. The finished runs are kept, and the same command resumes.", err=True)
+        raise Exit(130) from None
+
+
+def _print(table: "pd.DataFrame") -> None:
+    shown = table.dropna(axis=1, how="all")
+    scores = [name for name in shown if name.endswith(("accuracy", "change", "consistency"))]
+    echo(
+        shown.to_string(index=False, na_rep="-", formatters=dict.fromkeys(scores, "{:.2%}".format))
+    )
+
+
+def _finish(table: "pd.DataFrame", out: Path | None) -> None:
+    from dalab.files import atomic_write
+    from dalab.study.tables import notes_of, to_csv
+
+    for note in notes_of(table):
+        echo(f"Note: {note}")
+    for row in table[table.error != ""].itertuples():
+        echo(f"Failed: {row.method} {row.settings} on {row.task}: {row.error}", err=True)
+    if out:
+        with atomic_write(out) as file:
+            file.write(to_csv(table))
+    if table.error.all():
+        raise Exit(1)

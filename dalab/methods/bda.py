@@ -1,0 +1,34 @@
+"""Balanced distribution adaptation (Wang et al. 2017)."""
+
+from collections.abc import Iterator
+
+from dalab.core.terms import balanced_mmd
+from dalab.methods.base import Step
+from dalab.methods.params import Mixture, Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projector
+
+
+class BDA(Projector):
+    """JDA with a balance between the overall gap and the class gaps.
+
+    Solves (X' fro((1 - mu) M0 + mu Mc) X + lam I) a = theta X'HX a. With mu="auto" the balance
+    comes from A-distances in the previous round's projection.
+    """
+
+    id = "bda"
+    title = "BDA"
+    ablations = {"μ balance": {"mu": 0.5}, "conditional MMD": {"mu": 0}, "marginal MMD": {"mu": 1}}
+
+    mu: Mixture = "auto"
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        source, labels, mu = problem.source_means(axes.X), None, 0.0
+        while True:
+            terms = balanced_mmd(source, problem.target_means(axes.X, labels), mu)
+            step, Z = self._round(problem, axes, terms, mu)
+            yield step
+            labels, mu = step.labels, problem.balance(self.mu, Z, step.labels)

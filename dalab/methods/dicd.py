@@ -1,0 +1,46 @@
+"""Domain invariant and class discriminative feature learning (Li et al. 2018)."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from dalab.core.terms import balanced_mmd, class_separation
+from dalab.methods.base import Step
+from dalab.methods.params import AxisCount, Param, Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projector
+
+
+class DICD(Projector):
+    """JDA that also tightens each class and spreads the classes, within each domain.
+
+    Solves (X'(fro(M0 + Mc) + beta fro(Dsame - rho Ddiff))X + lam I) a = theta X'HX a, where Dsame
+    and Ddiff measure the distances between rows of like and of unlike classes.
+    """
+
+    id = "dicd"
+    title = "DICD"
+    ablations = {"β discrimination": {"beta": 0}, "ρ spreading": {"rho": 0}}
+
+    beta: Annotated[
+        float, Param("β", "discrimination", "Weight of the distances within domains.", main=True)
+    ] = 1.0
+    rho: Annotated[float, Param("ρ", "spreading", "Pushes unlike classes apart.", high=10)] = 1.0
+    n_axes: AxisCount = 400
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        X, source, labels = axes.X, problem.source_means(axes.X), None
+        fixed = class_separation(X[problem.source], problem.y, source, self.rho)
+        while True:
+            target = problem.target_means(X, labels)
+            separation, size = fixed
+            if labels is not None:
+                form, more = class_separation(X[problem.target], labels, target, self.rho)
+                separation, size = separation + form, size + more
+            terms = balanced_mmd(source, target)
+            terms["discrimination"] = self.beta / size**0.5 * separation
+            step, _ = self._round(problem, axes, terms)
+            yield step
+            labels = step.labels

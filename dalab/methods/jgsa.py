@@ -1,0 +1,70 @@
+"""Joint geometrical and statistical alignment (Zhang, Li and Ogunbona 2017)."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from dalab.core.arrays import unit
+from dalab.core.eigen import fix_signs, least_eigenvectors
+from dalab.core.parallel import gram, product
+from dalab.core.terms import between_scatter, within_scatter
+from dalab.methods.base import Adapter, Step
+from dalab.methods.params import AxisCount, Components, Param, Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import TwoMaps, label_by_nearest, label_through
+
+
+class JGSA(Adapter):
+    """Learns a projection A for the sources and a nearby one, B, for the target.
+
+    Maximises (mu St(B) + beta Sb(A)) / (MMD + alpha ||A - B||^2 + beta Sw(A) + mu ||B||^2), where
+    St is the target's scatter, and Sb and Sw the sources' between- and within-class scatters.
+    """
+
+    id = "jgsa"
+    title = "JGSA"
+    ablations = {
+        "α closeness": {"alpha": 0},
+        "β discrimination": {"beta": 0},
+        "μ variance": {"mu": 0},
+    }
+
+    alpha: Annotated[
+        float, Param("α", "closeness", "Keeps the two projections alike.", main=True)
+    ] = 1.0
+    beta: Annotated[
+        float, Param("β", "discrimination", "Keeps the source classes apart.", main=True)
+    ] = 0.1
+    mu: Annotated[float, Param("μ", "variance", "Preserves the target's spread.")] = 1.0
+    n_components: Components = 30
+    n_axes: AxisCount = 300
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = problem.axes(max(self.n_axes, self.n_components))
+        X, d = axes.X, axes.X.shape[1]
+        Xs, Xt, source = X[problem.source], X[problem.target], problem.source_means(X)
+        gain = block_diag(
+            self.beta * between_scatter(source).matrix(d), self.mu * gram(Xt - Xt.mean(0))
+        )
+        fixed = np.kron([[1, -1], [-1, 1]], self.alpha * np.eye(d)) + 1e-9 * np.eye(2 * d)
+        fixed += block_diag(
+            self.beta * within_scatter(Xs, problem.y, source).matrix(d), self.mu * np.eye(d)
+        )
+        _, labels = label_by_nearest(problem, X)
+        while True:
+            target = problem.target_means(X, labels)
+            overall, by_class = (
+                np.r_[source.overall, -target.overall],
+                np.c_[source.by_class, -target.by_class],
+            )
+            gaps = np.outer(overall, overall) + by_class.T @ by_class / problem.n_classes
+            cost = fixed + gaps / (1 / len(Xs) + 1 / len(Xt))
+            W = fix_signs(unit(least_eigenvectors(-gain, cost, min(self.n_components, d)).T).T)
+            maps = TwoMaps(product(axes.basis, W[:d]), product(axes.basis, W[d:]))
+            step = label_through(maps, problem, "1nn")
+            yield step
+            labels = step.labels

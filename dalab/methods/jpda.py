@@ -1,0 +1,34 @@
+"""Joint probability distribution adaptation (Zhang and Wu 2020)."""
+
+from collections.abc import Iterator
+
+from dalab.core.terms import joint_mmd
+from dalab.methods.base import Step
+from dalab.methods.params import Repulsion, Rounds, Tolerance
+from dalab.methods.problem import Problem
+from dalab.methods.projection import Projector
+
+
+class JPDA(Projector):
+    """Draws like classes together across the domains, and pushes unlike ones apart.
+
+    Solves (X'(fro(Rsame) - mu fro(Rdiff))X + lam I) a = theta X'HX a, where Rsame and Rdiff
+    measure the gaps between class means that are weighted by the classes' shares.
+    """
+
+    id = "jpda"
+    title = "JPDA"
+    ablations = {"μ repulsion": {"mu": 0}, "λ ridge": {"lam": 0}}
+
+    mu: Repulsion = 0.1
+    max_iter: Rounds = 10
+    tol: Tolerance = 0.0
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        axes = self._axes(problem)
+        source, labels = problem.source_means(axes.X), None
+        while True:
+            gaps = joint_mmd(source, problem.target_means(axes.X, labels), self.mu)
+            step, _ = self._round(problem, axes, {"joint MMD": gaps})
+            yield step
+            labels = step.labels

@@ -1,0 +1,27 @@
+"""Subspace alignment (Fernando et al. 2013)."""
+
+from collections.abc import Iterator
+
+from dalab.methods.base import Adapter, Step
+from dalab.methods.params import ClassifierKind, Components
+from dalab.methods.problem import Problem
+from dalab.methods.projection import TwoMaps, label_through
+
+
+class SA(Adapter):
+    """Maps the sources' principal subspace onto the target's.
+
+    With Ps and Pt the k leading principal axes of each, the rows become Xs Ps Ps' Pt and Xt Pt.
+    """
+
+    id = "sa"
+    title = "SA"
+
+    n_components: Components = 80
+    classifier: ClassifierKind = "1nn"
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        k = self.n_components
+        (Ps, _), (Pt, _) = problem.own_axes(k + k // 2 + 20)
+        maps = TwoMaps(Ps[:, :k] @ (Ps[:, :k].T @ Pt[:, :k]), Pt[:, :k])
+        yield label_through(maps, problem, self.classifier)

@@ -1,0 +1,123 @@
+"""A sweep as curves or as a heat map. A point's `customdata` is its row's index in the table."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dalab.methods.params import Value
+from dalab.plots.style import (
+    MUTED,
+    PERCENT,
+    SERIES,
+    axis,
+    cycle,
+    figure,
+    key_entry,
+    level,
+    line,
+    plain,
+    tag,
+)
+from dalab.study.run import Run, show
+from dalab.study.studies import Grid
+from dalab.study.trial import SCORES
+
+HEIGHT = 430
+
+
+def curves(
+    table: pd.DataFrame, score: str, run: Run, grid: Grid, tasks: Sequence[str]
+) -> go.Figure:
+    """One curve a task, each with its source-only level, and the run's own setting marked."""
+    ((name, values),) = grid.items()
+    numbers = [value for value in values if not isinstance(value, str)]
+    numeric = len(numbers) == len(values)
+    logged = numeric and min(numbers) > 0 and max(numbers) >= 20 * min(numbers)
+    if not numeric or (run.parameter(name).scale == "log" and not logged):
+        place: dict[Value, Any] = {value: i for i, value in enumerate(values)}
+    else:
+        place = {value: value for value in values}
+    ends = [min(place.values()), max(place.values())]
+    traces = []
+    for task, rows in table.groupby("task", sort=False):
+        color = cycle(SERIES, list(tasks).index(task))
+        hover: dict[str, Any] = {
+            "customdata": rows.index.tolist(),
+            "text": [show(v) for v in rows[name]],
+        }
+        hover["hovertemplate"] = f"{name} = %{{text}}: %{{y:.1%}}<extra></extra>"
+        x, steady = [place[value] for value in rows[name]], {"marker": {"opacity": 1}}
+        traces.append(line(plain(task), x, rows[score].tolist(), color, unselected=steady, **hover))
+        baseline = rows.get(f"source_only_{score}", pd.Series()).dropna()
+        if len(baseline):
+            traces.append(level("source only", ends, baseline.iloc[0], color, showlegend=False))
+    if f"source_only_{score}" in table:
+        traces.append(key_entry("source only", mode="lines", line={"color": MUTED, "dash": "dash"}))
+    if (current := place.get(run.settings[name])) is not None:
+        look = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+        traces.append(
+            line(
+                "current setting",
+                [current] * 2,
+                [0, 1],
+                MUTED,
+                yaxis="y2",
+                hoverinfo="skip",
+                **look,
+            )
+        )
+    ticks = {"tickvals": list(place.values()), "ticktext": [show(value) for value in place]}
+    return figure(
+        traces,
+        HEIGHT + 10 * len(tasks),
+        _title(score),
+        xaxis=axis(run.parameter(name).title, type="log" if logged else "linear", **ticks),
+        yaxis=axis(SCORES[score].capitalize(), **PERCENT),
+        yaxis2={"overlaying": "y", "visible": False, "range": [0, 1]},
+    )
+
+
+def heat_map(table: pd.DataFrame, score: str, run: Run, grid: Grid) -> go.Figure:
+    """The mean over the table's tasks. A cell stands for its first task's row."""
+    (x_name, xs), (y_name, ys) = grid.items()
+    cells = table.reset_index().groupby([x_name, y_name], sort=False)
+    means, first = cells[score].mean().dropna(), cells["index"].first()
+    x, y = (
+        [list(values).index(cell[i]) for cell in means.index] for i, values in enumerate((xs, ys))
+    )
+    z = [[means.get((a, b)) for a in xs] for b in ys]
+    bright = means > (means.min() + means.max()) / 2
+    traces: list[dict[str, Any]] = [
+        {"type": "heatmap", "z": z, "colorscale": "Cividis", "showscale": False,
+         "xgap": 2, "ygap": 2, "hoverinfo": "skip"},
+        # Plotly cannot select a heat map's cells, so unseen markers take the clicks.
+        {"type": "scatter", "mode": "markers+text", "x": x, "y": y, "hoverinfo": "none",
+         "text": [f"{100 * mean:.1f}" for mean in means], "customdata": first[means.index].tolist(),
+         "textfont": {"color": ["#111" if light else "#fff" for light in bright]},
+         "marker": {"symbol": "square", "size": 46, "color": "rgba(0,0,0,0)"}},
+    ]  # fmt: skip
+    layout: dict[str, Any] = {}
+    for side, (name, values) in zip(("xaxis", "yaxis"), grid.items(), strict=True):
+        ticks = {
+            "tickvals": list(range(len(values))),
+            "ticktext": [show(value) for value in values],
+        }
+        bare = {"range": [-0.5, len(values) - 0.5], "showgrid": False, "zeroline": False}
+        layout[side] = axis(run.parameter(name).title, **ticks, **bare)
+    if all(run.settings[name] in values for name, values in grid.items()):
+        a, b = (list(values).index(run.settings[name]) for name, values in grid.items())
+        box = {"x0": a - 0.5, "x1": a + 0.5, "y0": b - 0.5, "y1": b + 0.5}
+        layout["shapes"] = [{"type": "rect", "line": {"color": "#e76300", "width": 3}, **box}]
+        layout["annotations"] = [
+            tag("current", a, b + 0.37, bgcolor="#e76300", font={"color": "#fff", "size": 10})
+        ]
+    title = _title(score) + ", in percent"
+    if f"source_only_{score}" in table:
+        title += f" (source only: {100 * table[f'source_only_{score}'].mean():.1f})"
+    return figure(traces, HEIGHT, title, showlegend=False, **layout)
+
+
+def _title(score: str) -> str:
+    return "Target accuracy" if score == "accuracy" else f"Without labels: {SCORES[score]}"

@@ -1,0 +1,61 @@
+"""Methods side by side, with intervals."""
+
+from functools import partial
+
+import streamlit as st
+
+from dalab.methods import METHODS
+from dalab.plots.comparison import convergence, scores
+from dalab.study.intervals import ALL_SOURCES, readable, summarize
+from dalab.study.recipes import compare_recipe
+from dalab.study.studies import USUAL, compare
+from dalab.study.tables import to_latex
+from dalab.ui import state
+from dalab.ui.charts import chart
+from dalab.ui.picker import pick_run
+from dalab.ui.study import page_heading, pick_tasks, run_study, show_export, show_remarks
+from dalab.ui.tables import show_grid
+
+run = pick_run()
+page_heading(
+    "Compare",
+    f"{run.kind.title} runs as set in the sidebar, and the other methods with their "
+    f"{'presets' if run.preset else 'defaults'}. Differences are from the first method.",
+)
+asked = state.choices().get("methods", [*USUAL, run.method])
+methods = [name for name in dict.fromkeys(asked) if name in METHODS]
+left, middle, right = st.columns([3, 2, 1.3], vertical_alignment="bottom")
+left.multiselect(
+    "Methods",
+    list(METHODS),
+    format_func=lambda name: METHODS[name].title,
+    **state.bind("methods", methods, lambda picked: state.choices() | {"methods": picked}),
+)
+with middle:
+    runs = pick_tasks(run)
+with right:
+    singles = state.toggle(
+        "singles", "Single sources", "Also fit each source alone, and show the best."
+    )
+if not methods:
+    st.info("Choose the methods to compare.")
+    st.stop()
+
+command, python = compare_recipe(runs, methods, singles)
+table = run_study(command, partial(compare, runs, methods, singles))
+summary = summarize(table)
+st.table(readable(summary), hide_index=True, border="horizontal")
+left, right = st.columns(2)
+with left.container(key="intervals"):
+    chart(scores(summary), "comparison")
+with right.container(key="convergence"):
+    chart(convergence(table), "convergence")
+if len(runs) > 1:
+    whole = table[table.variant == ALL_SOURCES]
+    show_grid(whole.assign(method=[METHODS[name].title for name in whole.method]), "method")
+st.caption(
+    "Intervals resample the target's rows, in pairs for a difference. They do not cover other "
+    "seeds, settings or sources."
+)
+show_remarks(table)
+show_export(command, python, table, {"table.tex": partial(to_latex, table)})

@@ -1,0 +1,64 @@
+"""The papers' tables beside ours."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from dalab.data import TITLES
+from dalab.study.engine import is_stored
+from dalab.study.published import PAPERS
+from dalab.study.recipes import reproduce_recipe
+from dalab.study.reproduce import (
+    EXPLANATIONS,
+    paper_table,
+    reproduce,
+    reproduction_trials,
+    side_by_side,
+)
+from dalab.study.tables import to_csv
+from dalab.ui import state
+from dalab.ui.datasets import offer_download
+from dalab.ui.study import page_heading, run_study, show_export, show_remarks
+from dalab.ui.tables import flatten, show_percentages
+
+page_heading(
+    "Reproduce", "The papers' figures, task by task, beside those that dalab measures here."
+)
+with st.sidebar:
+    paper = state.menu("paper", "Paper", {name: name.upper() for name in PAPERS})
+    st.caption(f"*{PAPERS[paper]}*")
+    dataset = state.menu(
+        "table", "Data set", {name: TITLES[name] for name in paper_table(paper).dataset}
+    )
+    offer_download(dataset)
+state.publish()
+
+st.write(EXPLANATIONS[paper], "Methods that dalab does not have show their published figures only.")
+command, python = reproduce_recipe(paper, dataset)
+trials = reproduction_trials(paper, dataset)
+controls, grid = st.container(), st.empty()
+
+
+def draw(measured: pd.DataFrame | None) -> None:
+    with grid:
+        show_percentages(side_by_side(paper, dataset, measured))
+
+
+table = None
+draw(table)
+with controls:
+    if not trials:
+        st.info("Nothing can be measured until this benchmark's files are here. See the sidebar.")
+    elif is_stored(trials) or st.session_state.get("reproducing") == command:
+        table = run_study(command, partial(reproduce, paper, dataset), draw)
+        draw(table)
+        show_remarks(table)
+    else:
+        start = partial(st.session_state.update, reproducing=command)
+        st.button(
+            f"Measure ({len({trial.key for trial in trials})} runs)", type="primary", on_click=start
+        )
+
+both = flatten(side_by_side(paper, dataset, table)).reset_index()
+show_export(command, python, table, {"side-by-side.csv": partial(to_csv, both)})

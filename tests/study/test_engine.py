@@ -1,0 +1,114 @@
+import os
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import psutil
+import pytest
+
+import dalab
+from dalab.study import store, trial
+
+GRID = {"lam": [0.001, 0.01, 0.1, 1, 10, 100]}
+
+
+@pytest.fixture
+def fits(monkeypatch):
+    """The lam of each JDA fit that a study starts."""
+    started = []
+
+    def solve(run, callback=None):
+        if run.method == "jda":
+            started.append(run.settings["lam"])
+            if started[-1] == 13:
+                raise ArithmeticError("unlucky")
+        return dalab.solve(run, callback)
+
+    monkeypatch.setattr(trial, "solve", solve)
+    return started
+
+
+def test_stored_runs_are_not_redone_but_damaged_ones_are(run, fits, cache):
+    first = dalab.sweep(run, GRID)
+    cut, altered, *_ = (cache / "runs").iterdir()
+    cut.write_bytes(cut.read_bytes()[:50])
+    altered.write_text(altered.read_text().replace('"accuracy": 0.', '"accuracy": 0.1'))
+    second = dalab.sweep(run, GRID)
+    assert len(fits) == 6 + 2
+    pd.testing.assert_frame_equal(first.drop(columns="seconds"), second.drop(columns="seconds"))
+
+
+def test_other_code_or_other_data_is_another_key(run, fits, monkeypatch):
+    dalab.sweep(run, {"lam": [1]})
+    X = run.data["slanted"].X.copy()
+    X[200, 100] += 0.5
+    changed = dalab.Domain("slanted", X, run.data["slanted"].y)
+    data = dalab.Dataset("digits", "", {**run.data.domains, "slanted": changed})
+    dalab.sweep(dalab.Run(data, run.sources, run.targets, "jda", run.params), {"lam": [1]})
+    monkeypatch.setattr(store, "code_version", lambda: "next")
+    dalab.sweep(run, {"lam": [1]})
+    assert len(fits) == 3
+
+
+def test_the_cache_is_bounded(run, cache, monkeypatch):
+    monkeypatch.setattr(store, "LIMIT_BYTES", 3 * 4096)
+    dalab.sweep(run, GRID)
+    assert len(list((cache / "runs").iterdir())) == 3
+
+
+def test_a_failing_run_is_reported_in_its_row(run, fits):
+    table = dalab.sweep(run, {"lam": [1, 13, 2]})
+    assert table.error.tolist() == ["", "unlucky", ""]
+    assert table.accuracy.isna().tolist() == [False, True, False]
+
+
+def test_progress_can_cancel(run, fits):
+    def cancel(now):
+        if now.done:
+            assert now.seconds_left > 0
+            assert len(now.table()) == now.done
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        dalab.sweep(run, {"lam": list(range(20, 220))}, progress=cancel)
+    time.sleep(1)
+    started = len(fits)
+    time.sleep(0.5)
+    assert len(fits) == started < 100
+
+
+def test_a_killed_study_resumes(run, fits, cache):
+    values = list(range(20, 80))
+    command = run.command("sweep", "--vary", "lam=" + ",".join(map(str, values)))
+    with subprocess.Popen([sys.executable, "-m", *command.split()]) as process:
+        while process.poll() is None and len(list(cache.glob("runs/*.json"))) < 3:
+            time.sleep(0.01)
+        process.kill()
+    kept = len(list(cache.glob("runs/*.json")))
+    assert dalab.sweep(run, {"lam": values}).accuracy.notna().all()
+    assert 3 <= kept == len(values) - len(fits) < len(values)
+
+
+def test_dask_gives_the_same_table_even_if_a_worker_is_lost(run, tmp_path, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    grid = {"lam": [0.01 * i for i in range(1, 41)]}
+    local = dalab.sweep(run, grid, jobs=1)
+    monkeypatch.setenv("DALAB_CACHE", str(tmp_path))
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        alive = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+
+        def lose_one(now):
+            if now.done >= 4 and len(alive) == 2:
+                assert now.done < now.total
+                alive.pop().kill()
+
+        remote = dalab.sweep(run, grid, scheduler=cluster.scheduler_address, progress=lose_one)
+        assert len(alive) == 1
+        assert cluster.scheduler.n_tasks >= 40
+    pd.testing.assert_frame_equal(local.drop(columns="seconds"), remote.drop(columns="seconds"))

@@ -1,0 +1,94 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dalab
+from dalab.study import recipes
+from dalab.study.intervals import bootstrap, readable, summarize
+from dalab.study.tables import to_csv, to_latex
+
+LAMBDAS = {"lam": [0.001, 0.1, 10]}
+
+
+def relabelled(run, labels):
+    target = replace(run.data["slanted"], y=labels)
+    return replace(run, data=replace(run.data, domains={**run.data.domains, "slanted": target}))
+
+
+def test_a_sweep_has_the_scores_of_single_fits(run):
+    table = dalab.sweep(
+        [run, run.on(["noisy"], ["bold"])], LAMBDAS | {"kernel": ["primal", "linear"]}
+    )
+    assert len(table) == 12
+    assert table.loc[3, ["lam", "kernel"]].tolist() == [0.1, "linear"]
+    assert table.accuracy[3] == dalab.solve(run.set(lam=0.1, kernel="linear")).accuracy
+    assert table.source_only_accuracy[3] == dalab.solve(run.source_only()).accuracy
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+def test_tuning_reads_no_target_label_and_avoids_a_bad_setting(run, reverse):
+    grid = {"n_components": [2, 30, 3]}
+    for labels in None, np.random.default_rng(0).permutation(run.data["slanted"].y):
+        other = relabelled(run, labels)
+        assert dalab.tune(other, grid, reverse).settings["n_components"] == 30
+        assert dalab.solve(other).consistency == dalab.solve(run).consistency
+
+
+def test_ablations_are_changes_from_the_full_run(run):
+    run = run.using("td-ddc")
+    table = dalab.ablate(run).set_index("variant")
+    change = dalab.solve(run.set(beta=0)).accuracy - dalab.solve(run).accuracy
+    assert table.change["without Mmd alignment"] == pytest.approx(change)
+    assert len(table) == 4
+
+
+def test_dropping_sources_exposes_a_harmful_one(run):
+    wrong = replace(run.data["bold"], y=(run.data["bold"].y + 1) % 10)
+    data = replace(run.data, domains={**run.data.domains, "bold": wrong})
+    table = dalab.ablate(replace(run, data=data, sources=["clean", "bold", "noisy"]), "sources")
+    changes = table.set_index("variant").change
+    assert len(table) == 7
+    assert changes["without bold"] > 0.1 > -0.1 > changes["only bold"]
+
+
+def test_a_comparison_pairs_its_rows(run):
+    table = dalab.compare(run, ["source-only", "jda", "icdav"], single_sources=True)
+    summary = summarize(table).set_index("method")
+    gain = summary.accuracy["icdav"] - summary.accuracy["source-only"]
+    assert summary.difference["icdav"] == pytest.approx(gain)
+    assert 0 < summary.difference_low["icdav"] < gain < summary.difference_high["icdav"]
+    alone = [dalab.solve(run.on([source], run.targets)).accuracy for source in run.sources]
+    assert summary.best_single_source["jda"] == max(alone)
+    assert readable(summary.reset_index())["Against Source only"][2].endswith("better")
+    assert rf"\textbf{{{100 * summary.accuracy.max():.1f}}}" in to_latex(table)
+
+
+def test_a_point_on_157_rows_is_not_a_win_however_often_it_is_repeated():
+    differences = np.repeat([1, -1, 0], [9, 7, 141])
+    low, high = bootstrap([differences], ["dslr"])
+    assert low < 0 < high
+    assert bootstrap([differences] * 8, ["dslr"] * 8) == pytest.approx((low, high))
+    assert high - low == pytest.approx(2 * 1.96 * differences.std() / 157**0.5, rel=0.1)
+
+
+def test_each_view_s_command_and_python_give_its_table(run, shell, tmp_path):
+    runs = [run, run.on(["noisy"], ["bold"])]
+    methods = ["source-only", "jda"]
+    for table, (command, python) in [
+        (dalab.sweep(runs, LAMBDAS), recipes.sweep_recipe(runs, LAMBDAS, False)),
+        (dalab.ablate(runs, "sources"), recipes.ablate_recipe(runs, "sources")),
+        (dalab.compare(runs, methods), recipes.compare_recipe(runs, methods, False)),
+        (dalab.compare(runs, ["sa"]), recipes.compare_recipe(runs, ["sa"], False)),
+    ]:
+        shell(command + " --out", tmp_path / "table.csv")
+        exec(python, names := {})
+        assert (tmp_path / "table.csv").read_bytes() == to_csv(names["table"]) == to_csv(table)
+
+
+def test_formulas_stay_text_in_a_spreadsheet():
+    table = pd.DataFrame({"=a": ["=1+1", " @x", "-1", "-A1", "ok"], "n": [-1.5] * 5})
+    back = pd.read_csv(io.BytesIO(to_csv(table)))
+    assert back.to_dict("list") == {"'=a": ["'=1+1", "' @x", "-1", "'-A1", "ok"], "n": [-1.5] * 5}
