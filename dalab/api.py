@@ -4,10 +4,12 @@ from dalab.data import Dataset, Domain, load
 from dalab.errors import InputError
 from dalab.methods import METHODS
 from dalab.methods.problem import clear_cache
+from dalab.study.outputs import adapted_features, label_later, predictions
 from dalab.study.presets import preset
 from dalab.study.reproduce import reproduce
 from dalab.study.result import Result, solve
 from dalab.study.run import Run
+from dalab.study.saved import open_run, save_run
 from dalab.study.studies import ablate, compare, sweep, tune
 
 __all__ = [
@@ -17,11 +19,16 @@ __all__ = [
     "Result",
     "Run",
     "ablate",
+    "adapted_features",
     "clear_cache",
     "compare",
+    "label_later",
     "load",
+    "open_run",
+    "predictions",
     "preset",
     "reproduce",
+    "save_run",
     "solve",
     "sweep",
     "tune",

@@ -29,6 +29,11 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write(path: Path, content: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(content)
+
+
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, to write over an input or a folder, or to one file twice."""
     paths, inputs = [path for path in outputs if path], list(inputs)

@@ -1,6 +1,13 @@
 """Starting the app."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from dalab.study.run import Run
+
+# What `dalab DATA` was started on. Every visitor opens on it.
+opening: "Run | None" = None
 
 
 def app_script() -> Path:
@@ -10,10 +17,12 @@ def app_script() -> Path:
     return packaged if packaged.exists() else package.parent / "app.py"
 
 
-def serve(host: str | None, port: int | None) -> None:
+def serve(host: str | None, port: int | None, run: "Run | None") -> None:
     """The same as `streamlit run app.py`, so Streamlit's own settings apply."""
     from streamlit.web.cli import main
 
+    global opening
+    opening = run
     options = {"--server.address": host, "--server.port": port}
     flags = [f"{flag}={value}" for flag, value in options.items() if value is not None]
     main(["run", str(app_script()), *flags], prog_name="dalab")

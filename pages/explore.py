@@ -4,9 +4,8 @@ import streamlit as st
 
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import COLORINGS
-from dalab.ui import explore, state
+from dalab.ui import explore, state, take_home
 from dalab.ui.picker import pick_run
-from dalab.ui.study import show_export
 from dalab.ui.text import show_notes
 from dalab.ui.work import fitted
 
@@ -17,6 +16,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     with st.container(horizontal=True, width="content"):
         kind = state.switch("view", "Embedding", LAYOUTS, "tsne")
         coloring = state.switch("color", "Colour by", COLORINGS, "class")
+        saving = st.popover("Save", icon=":material/download:", key="saving", on_change="rerun")
 with st.container():
     show_notes(run.notes)
 status = st.container(key="status").empty()
@@ -28,6 +28,9 @@ baseline = fitted(run.source_only())
 result = explore.fit_live(run, baseline, curve, status.progress)
 with scores:
     explore.show_scores(result, baseline)
+if saving.open:
+    with saving:
+        take_home.show(result, baseline)
 with curve:
     explore.show_curve(result, baseline)
 with pictures:
@@ -35,4 +38,3 @@ with pictures:
 with right.container(key="ablation"):
     explore.show_ablation(result, baseline, status.progress)
 status.empty()
-show_export(run.command(), run.python(), None)

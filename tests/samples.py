@@ -1,6 +1,7 @@
 """Small generated tasks."""
 
 import numpy as np
+import pandas as pd
 
 
 def shifted(sizes=(50, 40, 45), features=12, classes=3, seed=0, noise=1.0):
@@ -13,3 +14,29 @@ def shifted(sizes=(50, 40, 45), features=12, classes=3, seed=0, noise=1.0):
     shifts = 0.6 * random.normal(size=(len(sizes), features))
     X = (centres[y] + shifts[part] + noise * random.normal(size=(len(y), features))) * scales
     return X, y, np.where(part == part.max(), -1, part + 1)
+
+
+def clinic(seed=0, rows=40):
+    """Three sites' tables in mixed units, with ids and a categorical column."""
+    X, y, domain = shifted((rows,) * 3, features=4, seed=seed, noise=0.5)
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {
+            "patient id": [f"{n:05}" for n in random.permutation(9000)[: len(y)]],
+            "income": (30_000 + 5000 * X[:, 0]).round(2),
+            "dose": (X[:, 1] / 100).round(6),
+            "score": X[:, 2].round(3),
+            "age": (50 + 5 * X[:, 3]).round().astype(int),
+            "ward": random.choice(["east", "north wing", "west"], len(y)),
+            "label": np.array(["cat", "dog", "éel"])[y],
+        }
+    )
+    sites = {"leeds": 1, "oslo": 2, "zürich": -1}
+    return {name: table[domain == id_].reset_index(drop=True) for name, id_ in sites.items()}
+
+
+def write_tables(folder, tables, **options):
+    folder.mkdir(exist_ok=True)
+    for name, table in tables.items():
+        table.to_csv(folder / f"{name}.csv", **{"index": False} | options)
+    return folder

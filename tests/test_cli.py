@@ -12,12 +12,12 @@ def test_run_prints_the_library_s_figures(run, shell):
     assert printed["accuracy"] == result.accuracy
     assert printed["accuracy_per_iteration"] == result.accuracy_per_iteration
     assert printed["source_only_accuracy"] == dalab.solve(run.source_only()).accuracy
-    assert f"{result.accuracy:.2%}" in shell(run.command())
+    assert f"{result.accuracy:.1%}" in shell(run.command())
 
 
 def test_a_preset_says_how_it_was_chosen(data_folder, shell):
     printed = shell("run coil20 --source coil1 --method jda --preset paper")
-    assert "89.31%" in printed
+    assert "89.3%" in printed
     assert "target's labels" in printed
 
 

@@ -1,6 +1,7 @@
 """The `dalab` command. Each command imports what it needs, so that `--help` is quick."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 from typer.main import get_group
@@ -15,7 +16,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command("open")(run.open_app)
-for command in run.run, studies.sweep, studies.ablate, studies.compare, studies.reproduce:
+for command in (
+    run.run,
+    run.predict,
+    studies.sweep,
+    studies.ablate,
+    studies.compare,
+    studies.reproduce,
+):
     app.command()(command)
 app.add_typer(data.app, name="data")
 
@@ -24,6 +32,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0] not in (*get_group(app).commands, "--help"):
         arguments = ["open", *arguments]
+    if isinstance(sys.stdout, TextIOWrapper):  # a terminal may lack the letters of a name
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="dalab")
     except (InputError, OSError) as error:

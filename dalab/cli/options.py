@@ -1,13 +1,14 @@
 """The options that commands share, and the run that they describe."""
 
 import inspect
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from dalab.errors import InputError
 
@@ -17,7 +18,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class Inputs:
-    data: Annotated[str, Argument(help="A data set's id, as `dalab data list` gives.")]
+    data: Annotated[
+        list[str] | None,
+        Argument(metavar="DATA", help="A data set's id, a folder, files, or a settings file."),
+    ] = None
     source: Annotated[
         list[str] | None, Option(help="A labelled domain; repeat it. [default: the rest]")
     ] = None
@@ -27,25 +31,64 @@ class Inputs:
         Literal["paper"] | None,
         Option(help="The setting for the benchmark's table, chosen with the target's labels."),
     ] = None
-    settings: Annotated[
+    changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter; repeat it.")
     ] = None
+    settings: Annotated[Path | None, Option(help="Start from these saved settings.")] = None
+    label_column: Annotated[str | None, Option(help="A name, a position from 1, or `last`.")] = None
+    domain_column: Annotated[str | None, Option(help="Splits a table into domains.")] = None
+    id_column: Annotated[str | None, Option(help="Is copied to the predictions.")] = None
+    ignore_columns: Annotated[
+        list[str] | None, Option("--ignore-column", help="Is no feature; repeat it.")
+    ] = None
+    keep_columns: Annotated[
+        list[str] | None, Option("--keep-column", help="Is a feature, whatever it looks like.")
+    ] = None
+    header: Annotated[
+        bool | None, Option("--header/--no-header", help="Whether the first row holds names.")
+    ] = None
+    decimal: Annotated[Literal[".", ","] | None, Option(help="The decimal mark.")] = None
+    backbone: Annotated[str | None, Option(help="The Hugging Face model for pictures.")] = None
 
     def run(self, *outputs: Path | None) -> "Run":
         """The run, once it is clear that `outputs` can be written."""
         from dalab.data import load
+        from dalab.data.reading import Reading
         from dalab.files import check_outputs
+        from dalab.study.presets import default_method
         from dalab.study.run import Run
+        from dalab.study.saved import Saved
 
-        method, *more = self.method or ["td-ddc"]
-        if more:
+        if self.method and self.method[1:]:
             raise InputError("Give one --method, or use `dalab compare`.")
-        data = load(self.data)
-        check_outputs(outputs, [])
-        task = data.complete_task(self.source, self.target)
-        return Run(data, *task, method, preset=bool(self.preset)).parse(
-            pairs(self.settings, "--set")
-        )
+        places: Sequence[str] = self.data or []
+        if len(places) == 1 and places[0].lower().endswith(".json"):
+            places, self.settings = [], Path(places[0])
+        reading = Reading(**{f.name: getattr(self, f.name) for f in fields(Reading)}).given()
+        saved = None
+        if self.settings:
+            saved = Saved.parse(self.settings.read_bytes(), self.settings.name)
+            places, reading = places or saved.places(self.settings.parent), saved.reading | reading
+        if not places:
+            raise InputError("Name the data: an id from `dalab data list`, a folder, or files.")
+        data = load(places, _count_pictures, **reading)
+        check_outputs(outputs, [*data.files, *filter(None, [self.settings])])
+
+        sources, targets = data.complete_task(self.source, self.target)
+        if saved:
+            retasked = replace(saved, sources=sources, targets=targets)
+            run = (retasked if self.source or self.target else saved).on(data)
+        else:
+            run = Run(data, sources, targets, default_method(data))
+        run = run.using(self.method[0]) if self.method else run
+        if self.preset and not run.preset:
+            run = replace(run, preset=True, params={})
+        return run.parse(pairs(self.changes, "--set"))
+
+
+def _count_pictures(done: int, total: int) -> None:
+    if sys.stderr.isatty():
+        echo(f"Picture {done} of {total}\r", nl=False, err=True)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

@@ -1,41 +1,86 @@
-"""`dalab` and `dalab run`."""
+"""`dalab`, `dalab run` and `dalab predict`."""
 
 import json
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
 
 from dalab.cli.options import Inputs, with_inputs
 
+Out = Annotated[Path | None, Option(help="Write the predictions here as CSV.")]
 
+
+@with_inputs
 def open_app(
+    inputs: Inputs,
     host: Annotated[
         str | None, Option(help="The address to listen on. [default: loopback]")
     ] = None,
     port: Annotated[int | None, Option(min=1, max=65535)] = None,
 ) -> None:
-    """Open the app in a browser."""
+    """Open the app in a browser, on DATA if it is given."""
     from dalab.serve import serve
 
-    serve(host, port)
+    serve(host, port, inputs.run() if inputs.data or inputs.settings else None)
 
 
 @with_inputs
 def run(
     inputs: Inputs,
+    out: Out = None,
+    features: Annotated[Path | None, Option(help="Write the adapted features here as CSV.")] = None,
+    save: Annotated[Path | None, Option(help="Write the settings here as JSON.")] = None,
+    report: Annotated[Path | None, Option(help="Write an HTML report here.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Fit one method on one task."""
-    from dalab.study.result import solve, summary, verdict
+    from dalab.files import write
+    from dalab.study.result import headline, solve, summary, verdict
 
-    task = inputs.run()
+    task = inputs.run(out, features, save, report)
     result, baseline = solve(task), solve(task.source_only())
+    if out or features or save:
+        from dalab.study import outputs, saved, tables
+
+        for path, table in (out, outputs.predictions), (features, outputs.adapted_features):
+            if path:
+                write(path, tables.to_csv(table(result)))
+        if save:
+            saved.save_run(task, save)
+    if report:
+        from dalab.plots.report import report as html
+
+        write(report, html(result, baseline))
     if as_json:
         echo(json.dumps(summary(result, baseline)))
         return
     echo(f"{task.kind.title}: {task.task}")
-    if result.accuracy is not None and baseline.accuracy is not None:
-        echo(f"Target accuracy  {result.accuracy:.2%}\nSource only      {baseline.accuracy:.2%}")
-        echo(verdict(result.accuracy, baseline.accuracy))
+    for name, value in headline(result, baseline).items():
+        echo(f"{name:17}{value}")
+    echo(verdict(result, baseline))
     for note in task.notes:
         echo(f"Note: {note}")
+
+
+@with_inputs
+def predict(
+    inputs: Inputs,
+    rows: Annotated[
+        Path, Option(exists=True, help="A file of later rows, or a folder of pictures.")
+    ],
+    of: Annotated[str | None, Option(help="Their target, if there are several.")] = None,
+    out: Out = None,
+) -> None:
+    """Fit as `run` does, then label later rows of the target."""
+    from dalab.files import check_outputs, write
+    from dalab.study.outputs import label_later
+    from dalab.study.result import solve
+    from dalab.study.tables import to_csv
+
+    check_outputs([out], [rows, *rows.rglob("*")])
+    content = to_csv(label_later(solve(inputs.run(out)), rows, of))
+    if out:
+        write(out, content)
+    else:
+        echo(content, nl=False)

@@ -95,7 +95,7 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Compare methods (repeat --method). --set applies to the first."""
-    from dalab.files import atomic_write
+    from dalab.files import write
     from dalab.study import intervals, studies, tables
 
     methods = [name for text in inputs.method or studies.USUAL for name in text.split(",")]
@@ -105,8 +105,7 @@ def compare(
         table = studies.compare(runs, [against or methods[0], *methods], single_sources, **options)
     _print(intervals.readable(intervals.summarize(table)))
     if latex:
-        with atomic_write(latex) as file:
-            file.write(tables.to_latex(table).encode())
+        write(latex, tables.to_latex(table).encode())
     _finish(table, out)
 
 
@@ -144,7 +143,7 @@ def _runs(inputs: Inputs, tasks: list[str] | None, *outputs: Path | None) -> "li
 
     run = inputs.run(*outputs)
     usual = {task_option(each): each for each in all_tasks(run)}
-    runs = [run] if inputs.source or inputs.target or not tasks else []
+    runs = [run] if inputs.source or inputs.target or inputs.settings or not tasks else []
     for text in tasks or ():
         sources, colon, targets = text.rpartition(":")
         if text == "all":
@@ -192,7 +191,7 @@ def _print(table: "pd.DataFrame") -> None:
 
 
 def _finish(table: "pd.DataFrame", out: Path | None) -> None:
-    from dalab.files import atomic_write
+    from dalab.files import write
     from dalab.study.tables import notes_of, to_csv
 
     for note in notes_of(table):
@@ -200,7 +199,6 @@ def _finish(table: "pd.DataFrame", out: Path | None) -> None:
     for row in table[table.error != ""].itertuples():
         echo(f"Failed: {row.method} {row.settings} on {row.task}: {row.error}", err=True)
     if out:
-        with atomic_write(out) as file:
-            file.write(to_csv(table))
+        write(out, to_csv(table))
     if table.error.all():
         raise Exit(1)

@@ -8,7 +8,7 @@ from scipy import linalg
 from dalab.core.arrays import Array
 from dalab.core.parallel import gram, product, sum_blocks
 
-# Up to this size the decomposition is cheap enough to do in double precision.
+# Up to this size the decomposition is cheap enough to do exactly, and in double precision.
 DOUBLE_UP_TO = 160
 
 
@@ -61,7 +61,7 @@ def leading_directions(X: Array, count: int) -> tuple[Array, Array]:
 def _leading_eigenpairs(S: Array, count: int) -> tuple[Array, Array]:
     """Exact where `count` is most of S, and by subspace iteration otherwise."""
     Q = None
-    if count < 0.6 * len(S):
+    if count < 0.6 * len(S) and len(S) > DOUBLE_UP_TO:
         Q = product(S, np.random.default_rng(0).random((len(S), count), np.float32) - 0.5)
         for _ in range(2):
             Q = product(S, linalg.lu(Q, permute_l=True, check_finite=False)[0])

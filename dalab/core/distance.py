@@ -1,9 +1,10 @@
-"""How far apart domains lie, by how well a linear classifier tells them apart."""
+"""How far apart domains lie."""
 
 import numpy as np
 from scipy.linalg import lapack
 
-from dalab.core.arrays import Array, class_rows
+from dalab.core.arrays import Array, class_rows, spread
+from dalab.core.neighbors import neighborhoods
 
 
 def a_distance(A: Array, B: Array) -> float:
@@ -27,3 +28,13 @@ def conditional_share(Zs: Array, ys: Array, Zt: Array, yt: Array) -> float:
     conditional = float(np.mean([a_distance(Zs[s], Zt[t]) for s, t in pairs if len(t)]))
     total = conditional + a_distance(Zs, Zt)
     return conditional / total if total else 0.5
+
+
+def separation(A: Array, B: Array) -> float:
+    """How far beyond chance either set's rows have neighbours of their own set: 0 to 1."""
+    size = min(len(A), len(B), 1000)
+    if size < 2:
+        return float("nan")
+    near = neighborhoods(np.concatenate([A[spread(len(A), size)], B[spread(len(B), size)]]), 5)
+    own = ((near[:, 1:] < size) == (near[:, :1] < size)).reshape(2, -1).mean(1).max()
+    return max(0.0, float(2 * own - 1))

@@ -1,8 +1,14 @@
 """Data sets: built in, downloaded, or read from a user's files."""
 
+from collections.abc import Callable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
 from dalab.data.builtin import BUILT_IN
 from dalab.data.catalogue import BENCHMARKS, load_benchmark
 from dalab.data.dataset import Dataset, Domain
+from dalab.data.reading import Reading
 from dalab.errors import InputError
 
 __all__ = ["TITLES", "Dataset", "Domain", "load"]
@@ -10,12 +16,35 @@ __all__ = ["TITLES", "Dataset", "Domain", "load"]
 TITLES = {id_: title for id_, (title, _) in BUILT_IN.items()} | {
     id_: benchmark.title for id_, benchmark in BENCHMARKS.items()
 }
+Place = str | PathLike[str]
 
 
-def load(name: str) -> Dataset:
-    """A data set of the catalogue."""
-    if name in BUILT_IN:
-        return BUILT_IN[name][1]()
-    if name in BENCHMARKS:
-        return load_benchmark(name)
-    raise InputError(f"No data set is named {name!r}. Choose from {', '.join(TITLES)}.")
+def load(
+    data: Place | Sequence[Place],
+    progress: Callable[[int, int], object] = lambda *_: None,
+    **reading: Any,
+) -> Dataset:
+    """A data set of the catalogue, by its id, or your own: a file, a folder, or a list of files.
+
+    The keywords are those of `Reading`, such as `label_column` and `domain_column`. `progress`
+    gets the pictures done and in all, while a folder of them is turned into features.
+    """
+    given = [data] if isinstance(data, str | PathLike) else list(data)
+    if len(given) == 1 and given[0] in TITLES:
+        name = str(given[0])
+        return BUILT_IN[name][1]() if name in BUILT_IN else load_benchmark(name)
+    from dalab.data.readers import files_in, read_tables
+    from dalab.data.user_files import build
+
+    paths = [Path(each).expanduser() for each in given]
+    for path in paths or [Path("nothing")]:
+        if not path.exists():
+            raise InputError(f"{path} is not a file, a folder, or one of {', '.join(TITLES)}.")
+    options, origin = Reading(**reading), [as_path(str(path)) for path in paths]
+    files = [file for path in paths for file in files_in(path)]
+    return build(read_tables(paths, options, progress), options, origin, files)
+
+
+def as_path(name: str) -> str:
+    """A file's name in a form that cannot be taken for a catalogue id or for an option."""
+    return f"./{name}" if name in TITLES or name.startswith("-") else name

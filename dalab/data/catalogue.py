@@ -109,7 +109,7 @@ def load_benchmark(dataset: str) -> Dataset:
 
 @lru_cache(len(BENCHMARKS))
 def _read(dataset: str, found: tuple[tuple[Entry, Path], ...], stamps: object) -> Dataset:
-    from dalab.data.matlab import oriented, read_variables
+    from dalab.data.readers.matlab import oriented, read_variables
 
     files = {path: read_variables(path) for path in {path for _, path in found}}
     domains = {}

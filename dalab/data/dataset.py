@@ -3,13 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from dalab.data.reading import Reading, fold
 from dalab.errors import InputError
+
+if TYPE_CHECKING:
+    from dalab.data.encoder import Encoder
 
 Array = NDArray[Any]
 
@@ -21,12 +26,29 @@ class Domain:
     name: str
     X: Array
     y: Array | None = None
+    # What a user's file adds:
+    id_title: str = "row"
+    ids: Array | None = None
+    file: str = ""
+    positions: Array | None = None  # among the file's rows
+    missing: Array = field(default_factory=lambda: np.zeros(0, int))  # cells filled in, by row
+    pictures: Array | None = None  # paths
 
     def __len__(self) -> int:
         return len(self.X)
 
     def take(self, rows: Array) -> "Domain":
-        return replace(self, X=self.X[rows], y=None if self.y is None else self.y[rows])
+        by_row: dict[str, Any] = {
+            name: value[rows]
+            for name, value in vars(self).items()
+            if name != "labelled" and isinstance(value, np.ndarray) and len(value)
+        }
+        taken = replace(self, **by_row)
+        return taken if taken.labelled.any() else replace(taken, y=None)
+
+    @property
+    def row_ids(self) -> Array:
+        return np.arange(1, len(self) + 1) if self.ids is None else self.ids
 
     @cached_property
     def labelled(self) -> Array:
@@ -34,6 +56,10 @@ class Domain:
         if self.y is None or self.y.dtype != object:
             return np.full(len(self), self.y is not None)
         return np.array([label is not None for label in self.y], bool)
+
+    @cached_property
+    def classes(self) -> frozenset[Any]:
+        return frozenset(() if self.y is None else self.y[self.labelled].tolist())
 
     @cached_property
     def digest(self) -> str:
@@ -46,7 +72,7 @@ class Domain:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    id: str  # what `load` takes to give it again
+    id: str
     title: str
     domains: Mapping[str, Domain]
     about: str = ""
@@ -55,10 +81,15 @@ class Dataset:
     class_names: Mapping[Any, str] = field(default_factory=dict)
     picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
     absent: tuple[str, ...] = ()  # a benchmark's domains that are not downloaded
+    # What a user's files add:
+    origin: tuple[str, ...] = ()  # what `load` takes to read them again, with `reading`
+    reading: Reading = field(default_factory=Reading)
+    files: tuple[Path, ...] = ()
+    encoder: "Encoder | None" = None
 
     def __getitem__(self, name: str) -> Domain:
         for known, domain in self.domains.items():
-            if known == name or (name not in self.domains and known.lower() == str(name).lower()):
+            if known == name or (name not in self.domains and fold(known) == fold(str(name))):
                 return domain
         if name in self.absent:
             raise InputError(f"{name} is not downloaded. Run: dalab data fetch {self.id}")
@@ -76,8 +107,7 @@ class Dataset:
     @cached_property
     def classes(self) -> list[Any]:
         """Every label of every domain, in order."""
-        known = (d.y[d.labelled].tolist() for d in self.domains.values() if d.y is not None)
-        return sorted(set().union(*known))
+        return sorted(set().union(*(domain.classes for domain in self.domains.values())))
 
     def class_numbers(self, labels: Array) -> Array:
         """Each label's position in `classes`, and -1 for None."""
@@ -88,11 +118,12 @@ class Dataset:
         self, sources: Sequence[str] | None = None, targets: Sequence[str] | None = None
     ) -> tuple[list[str], list[str]]:
         """Fill in a side that is None with the remaining domains. If both are, the target is
-        the unlabelled domains, or else the last one."""
+        the unlabelled domains, or else the last of the least labelled."""
         if sources is None and targets is None:
-            targets = [name for name in self if not self[name].labelled.any()] or list(self)[-1:]
-        named = {name.lower() for name in [*(sources or ()), *(targets or ())]}
-        rest = [name for name in self if name.lower() not in named]
+            targets = [name for name in self if not self[name].labelled.any()]
+            targets = targets or [min(reversed(list(self)), key=lambda n: self[n].labelled.mean())]
+        named = {fold(name) for name in [*(sources or ()), *(targets or ())]}
+        rest = [name for name in self if fold(name) not in named]
         usable = [name for name in rest if self[name].labelled.any()]
         return list(usable if sources is None else sources), list(
             rest if targets is None else targets
@@ -115,6 +146,11 @@ class Dataset:
                 raise InputError(f"{domain.name} cannot be both a source and a target.")
             if not domain.labelled.any():
                 raise InputError(f"{domain.name} has no labels, so it cannot be a source.")
+        if len(classes := set().union(*(domain.classes for domain in source))) < 2:
+            names = " + ".join(domain.name for domain in source)
+            raise InputError(
+                f"{names} holds a single class, {classes.pop()!r}. Sources need two or more."
+            )
         return source, target
 
     def pack(self, sources: Sequence[str], targets: Sequence[str]) -> tuple[Array, Array, Array]:

@@ -6,7 +6,7 @@ from urllib.request import urlopen
 
 from dalab.data.catalogue import Entry, blob_id, entries
 from dalab.errors import InputError
-from dalab.files import atomic_write
+from dalab.files import write
 
 Progress = Callable[[str, int, int], object]  # file name, bytes so far, bytes in all or 0
 
@@ -37,5 +37,4 @@ def _download(entry: Entry, progress: Progress) -> None:
             progress(entry.name, len(content), size)
     if blob_id(bytes(content)) != entry.checksum:
         raise InputError("its checksum is not the published one")
-    with atomic_write(entry.places[-1]) as file:
-        file.write(content)
+    write(entry.places[-1], bytes(content))

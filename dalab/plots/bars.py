@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from dalab.plots.style import BAD, GOOD, MUTED, Trace, axis, figure, plain
+from dalab.plots.style import BAD, CLASSES, GOOD, MUTED, PERCENT, Trace, axis, cycle, figure, plain
 from dalab.study.studies import FULL
 
 
@@ -51,3 +51,28 @@ def ablation_bars(table: pd.DataFrame) -> go.Figure:
     title += f", mean over {tasks} tasks" * (tasks > 1)
     height = 120 + (46 if published else 34) * len(changes)
     return change_bars(changes, title, "accuracy" if labelled else "consistency", published, height)
+
+
+def share_bars(shares: pd.DataFrame) -> go.Figure:
+    """Each domain's class shares, stacked."""
+    domains = [plain(domain) for domain in shares.index]
+    traces = [
+        {"type": "bar", "orientation": "h", "name": plain(name), "x": column.tolist(), "y": domains,
+         "marker": {"color": cycle(CLASSES, i)}}
+        for i, (name, column) in enumerate(shares.items())
+    ]  # fmt: skip
+    y = {"autorange": "reversed", "automargin": True, "type": "category"}
+    named = shares.shape[1] <= len(CLASSES)
+    key = {
+        "orientation": "h",
+        "x": 0,
+        "y": 0,
+        "yref": "container",
+        "yanchor": "bottom",
+        "traceorder": "normal",
+    }
+    x = axis("Share of the labelled rows", range=[0, 1], **PERCENT)
+    height = 150 + 24 * len(domains)
+    return figure(
+        traces, height, "Classes", barmode="stack", xaxis=x, yaxis=y, showlegend=named, legend=key
+    )

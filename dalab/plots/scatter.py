@@ -25,7 +25,7 @@ from dalab.plots.style import (
 )
 from dalab.study.points import Points
 
-COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Right or wrong"}
+COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Errors"}
 
 
 @dataclass(frozen=True)

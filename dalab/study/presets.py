@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from dalab.data import BENCHMARKS, TITLES
+from dalab.data import BENCHMARKS, TITLES, Dataset
 from dalab.errors import InputError
 from dalab.methods import find_method
 from dalab.methods.base import Adapter
@@ -14,6 +14,10 @@ from dalab.methods.base import Adapter
 @cache
 def _table() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("presets.toml").read_text())
+
+
+def default_method(data: Dataset) -> str:
+    return "td-ddc"
 
 
 def has_preset(method: str, dataset: str) -> bool:

@@ -105,8 +105,30 @@ def summary(result: Result, baseline: Result) -> dict[str, Any]:
     }
 
 
-def verdict(ours: float, source_only: float) -> str:
-    gain = 100 * (ours - source_only)
+def headline(result: Result, baseline: Result) -> dict[str, str]:
+    """The figures that sum a run up. Without labels, others take accuracy's place."""
+    if result.accuracy is not None:
+        return {
+            "Target accuracy": f"{result.accuracy:.1%}",
+            "Source only": f"{baseline.accuracy:.1%}",
+        }
+    return {
+        "Consistency": f"{result.consistency:.1%}",
+        "Confidence": f"{result.confidence.mean():.1%}",
+    }
+
+
+def did_harm(result: Result, baseline: Result) -> bool:
+    return (result.accuracy or 0) < (baseline.accuracy or 0)
+
+
+def verdict(result: Result, baseline: Result) -> str:
+    if result.accuracy is None or baseline.accuracy is None:
+        return f"No target labels. Source-only consistency: {baseline.consistency:.1%}."
+    gain, known = 100 * (result.accuracy - baseline.accuracy), result.truth.known
+    where = "" if known.all() else f" on the {known.sum():,} labelled rows"
     if gain < 0:
-        return f"Adaptation did harm: {-gain:.1f} points lost."
-    return f"Adaptation gained {gain:.1f} points." if gain else "Adaptation changed nothing."
+        return f"Adaptation did harm: {-gain:.1f} points lost{where}."
+    return (
+        f"Adaptation gained {gain:.1f} points{where}." if gain else f"Accuracy is unchanged{where}."
+    )

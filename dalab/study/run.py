@@ -77,6 +77,15 @@ class Run:
     def notes(self) -> list[str]:
         """What must be said wherever this run's figures are shown."""
         notes = [*self.data.notes, *([LABEL_TUNED] if self.preset else [])]
+        known, sought = (
+            set().union(*(self.data[n].classes for n in side))
+            for side in (self.sources, self.targets)
+        )
+        if unknown := [self.data.class_name(label) for label in sorted(sought - known)]:
+            names = ", ".join(unknown[:8]) + ", …" * (len(unknown) > 8)
+            notes.append(
+                f"The target has classes that no source has, so their rows count as wrong: {names}."
+            )
         if self.settings.get("pairing") == "row":
             notes.append(
                 "Row pairing reads the rows' order, which in sorted files gives labels away."
@@ -113,7 +122,7 @@ class Run:
         return head | {name: [show(value)] for name, value in self.params.items()}
 
     def command(self, verb: str = "run", *extra: str) -> str:
-        words = ["dalab", verb, self.data.id]
+        words = ["dalab", verb, *(self.data.origin or [self.data.id]), *self.data.reading.flags()]
         words += [word for name in self.sources for word in ("--source", name)]
         words += [word for name in self.targets for word in ("--target", name)]
         words += ["--method", self.method, *(["--preset", "paper"] if self.preset else [])]
@@ -124,8 +133,11 @@ class Run:
         options = f", {dict(self.params)!r}" if self.params else ""
         options += ", preset=True" if self.preset else ""
         task = f"{list(self.sources)!r}, {list(self.targets)!r}"
+        origin = self.data.origin or (self.data.id,)
+        loading = [repr(list(origin) if origin[1:] else origin[0])]
+        loading += [f"{name}={value!r}" for name, value in self.data.reading.given().items()]
         return (
-            f"import dalab\n\ndata = dalab.load({self.data.id!r})\n"
+            f"import dalab\n\ndata = dalab.load({', '.join(loading)})\n"
             f"run = dalab.Run(data, {task}, {self.method!r}{options})\n{last_line}"
         )
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import xxhash
 
-from dalab.files import atomic_write, cache_folder, prune
+from dalab.files import cache_folder, prune, write
 
 LIMIT_BYTES = 100 * 2**20
 
@@ -23,7 +23,7 @@ def code_version() -> str:
         repr([version(n) for n in ("numpy", "scipy", "scikit-learn")]).encode()
     )
     for part in "core", "methods", "data", "study":
-        for file in sorted((package / part).glob("*.py")):
+        for file in sorted((package / part).rglob("*.py")):
             digest.update(file.read_bytes())
     return digest.hexdigest()
 
@@ -49,8 +49,8 @@ def recall(key: object) -> dict[str, Any] | None:
 
 def keep(key: object, outcome: dict[str, Any]) -> None:
     """Store an outcome. A full or read-only disk only means computing it again."""
-    with suppress(OSError), atomic_write(_path(key)) as file:
-        file.write(json.dumps([_checksum(key, outcome), outcome]).encode())
+    with suppress(OSError):
+        write(_path(key), json.dumps([_checksum(key, outcome), outcome]).encode())
 
 
 def tidy() -> None:

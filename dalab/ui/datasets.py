@@ -2,18 +2,39 @@
 
 import streamlit as st
 
+from dalab import serve
 from dalab.data import TITLES, Dataset, load
 from dalab.data.catalogue import BENCHMARKS, entries
 from dalab.data.download import fetch, missing_files
 from dalab.errors import InputError
+from dalab.ui import uploads
 from dalab.ui.text import literal
+
+LOCAL = "local"  # the name in the URL of the files that `dalab DATA` was started on
+
+
+def _own() -> dict[str, Dataset]:
+    upload, opening = uploads.current(), serve.opening
+    own = {uploads.KEY: upload.data} if upload and upload.data else {}
+    return own | ({LOCAL: opening.data} if opening and opening.data.origin else {})
 
 
 def titles() -> dict[str, str]:
-    return TITLES
+    return {
+        name: "Your upload" if name == uploads.KEY else "Your files" for name in _own()
+    } | TITLES
+
+
+def opening_choices() -> dict[str, list[str]]:
+    run = serve.opening
+    return run.query() | {"data": [LOCAL if run.data.origin else run.data.id]} if run else {}
 
 
 def open_dataset(name: str) -> Dataset:
+    if name in _own():
+        return _own()[name]
+    if name == uploads.KEY:
+        raise InputError("No data has been uploaded in this visit. Add it on the Data page.")
     if name not in titles():
         raise InputError("That data set is not available here. Choose one in the sidebar.")
     if name in BENCHMARKS and not any(entry.path for entry in entries(name)):

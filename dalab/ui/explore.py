@@ -13,7 +13,7 @@ from dalab.plots.embedding import LAYOUTS
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.study.engine import evaluate
-from dalab.study.result import Result, verdict
+from dalab.study.result import Result, did_harm, headline, verdict
 from dalab.study.run import Run
 from dalab.study.studies import part_trials
 from dalab.ui.charts import chart
@@ -23,6 +23,15 @@ Report = Callable[[float, str], object]
 
 # Seconds between redraws of the curve during a fit. More often would slow the fit down.
 REDRAW = 0.5
+MEANINGS = {
+    "Target accuracy": "The share of target samples labelled correctly. "
+    "The fit never sees their labels.",
+    "Source only": "Without adaptation: each target sample takes "
+    "its nearest source sample's class.",
+    "Consistency": "How well the predictions suit the target's own shape. "
+    "It compares settings; it is no estimate of accuracy.",
+    "Confidence": "The model's mean confidence in its predictions. It is not calibrated.",
+}
 
 
 def fit_live(run: Run, baseline: Result, curve: DeltaGenerator, report: Report) -> Result:
@@ -51,21 +60,13 @@ def show_curve(result: Result, baseline: Result) -> None:
 
 
 def show_scores(result: Result, baseline: Result) -> None:
-    ours, theirs = result.accuracy, baseline.accuracy
-    if ours is not None and theirs is not None:
-        st.metric(
-            "Target accuracy", f"{ours:.1%}", width="content",
-            help="The share of target samples labelled correctly. The fit never sees their labels.",
-        )  # fmt: skip
-        st.metric(
-            "Source only", f"{theirs:.1%}", width="content",
-            help="Without adaptation: each target sample takes its nearest source sample's class.",
-        )  # fmt: skip
-        words = f"**{verdict(ours, theirs)}**"
-        words = f":orange[{words}]" if ours < theirs else words
-        rounds = result.model.n_iter_
-        cost = f"{rounds} round{'s' * (rounds > 1)} in {result.seconds:.2f} s"
-        st.markdown(f"{words}  \n:gray[{cost}]", width="stretch")
+    for name, value in headline(result, baseline).items():
+        st.metric(name, value, help=MEANINGS[name], width="content")
+    words = verdict(result, baseline)
+    words = f":orange[**{words}**]" if did_harm(result, baseline) else words
+    rounds = result.model.n_iter_
+    cost = f"{rounds} round{'s' * (rounds > 1)} in {result.seconds:.2f} s"
+    st.markdown(f"{words}  \n:gray[{cost}]", width="stretch")
 
 
 def show_embeddings(result: Result, baseline: Result, kind: str, by: str, report: Report) -> None:

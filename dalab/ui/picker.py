@@ -9,7 +9,7 @@ from dalab.data import Dataset
 from dalab.errors import InputError
 from dalab.methods import METHODS
 from dalab.methods.params import Value
-from dalab.study.presets import has_preset
+from dalab.study.presets import default_method, has_preset
 from dalab.study.run import Run, show
 from dalab.ui import datasets, state
 from dalab.ui.state import Query, bind, choices, one
@@ -23,7 +23,7 @@ def pick_run() -> Run:
     data = pick_data()
     with st.sidebar:
         sources, targets = _pick_task(data)
-        method = one("method", "td-ddc").lower()
+        method = one("method", default_method(data)).lower()
         _pick_method(method)
         run = Run(data, sources, targets, method, preset=_pick_preset(data, method))
         for name in choices().keys() & run.kind.parameters().keys():

@@ -18,7 +18,7 @@ def new_page(browser):
 
     def open_one():
         pages.append(browser.new_page(viewport={"width": 1366, "height": 768}))
-        pages[-1].set_default_timeout(180_000)
+        pages[-1].set_default_timeout(45_000)
         return pages[-1]
 
     yield open_one

@@ -76,5 +76,5 @@ def test_two_visitors_use_umap_at_once(new_page, app):
     first.get_by_text("UMAP is starting").wait_for()
     assert metric(first, "Target accuracy")
     for page in first, second:
-        plot(page, "embeddings").get_by_text("UMAP 2").wait_for()
+        plot(page, "embeddings").get_by_text("UMAP 2").wait_for(timeout=240_000)
         settle(page)

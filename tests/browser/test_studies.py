@@ -8,9 +8,13 @@ TASK = "?data=digits&source=clean&source=bold&target=slanted&method=jda&n_compon
 
 
 def click_point(page, key, selector, index):
-    box = plot(page, key).locator(selector).nth(index).bounding_box()
-    page.mouse.move(x := box["x"] + box["width"] / 2, y := box["y"] + box["height"] / 2, steps=3)
-    page.mouse.click(x, y, delay=100)
+    point = plot(page, key).locator(selector).nth(index)
+    point.scroll_into_view_if_needed()
+    box = point.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    page.wait_for_timeout(400)  # Plotly clicks the point that it last found under the pointer
+    page.mouse.down()
+    page.mouse.up()
     page.get_by_test_id("stMetric").first.wait_for()
     settle(page)
 

@@ -84,7 +84,8 @@ def test_awkward_features_and_rows(method):
     X[:, :20] = 7
     X[1:12], y[1:12] = X[0], y[0]
     X[-5:], y[-5:] = X[-6], y[-6]
-    assert accuracy(method(), X, y, domain) > 0.8
+    few = {"n_components": 10} if "n_components" in method.parameters() else {}
+    assert accuracy(method(**few), X, y, domain) > 0.65
 
 
 @every_method

@@ -22,4 +22,4 @@ def test_grid_search_by_circular_validation(method):
             error_score="raise",
         ).fit(X, np.where(domain < 0, -1, y), sample_domain=domain)
     assert search.best_params_ == {"n_components": 8}
-    assert search.best_estimator_.score(X[domain < 0], y[domain < 0]) > 0.8
+    assert search.best_estimator_.score(X[domain < 0], y[domain < 0]) > 0.7

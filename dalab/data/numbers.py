@@ -1,0 +1,117 @@
+"""Cells of text as numbers, however a spreadsheet or its locale wrote them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dalab.data.table import BLANKS, Column
+from dalab.errors import InputError
+
+MISSING = pa.array(
+    [
+        *BLANKS,
+        "none",
+        "-",
+        "--",
+        ".",
+        "missing",
+        "#div/0!",
+        "#value!",
+        "#num!",
+        "#ref!",
+        "#name?",
+        "#null!",
+    ]
+)
+PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
+# Rewrites that leave the decimal and thousands marks for later.
+DECORATIONS = [
+    (r"[−–]", "-"),
+    (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
+    (r"^(-?)[$€£¥] ?| ?[$€£¥%]$", r"\1"),
+    (r"(\d)[ '’](\d\d\d)", r"\1\2"),
+    (r"(\d)[ '’](\d\d\d)", r"\1\2"),
+    (r"^(true|yes)$", "1"),
+    (r"^(false|no)$", "0"),
+]
+
+
+def _grouped(mark: str, decimals: str = "") -> str:
+    return rf"^[-+]?[1-9]\d{{0,2}}([{mark}]\d\d\d)+{decimals}$"
+
+
+def _matches(cells: Any, pattern: str) -> Any:
+    return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
+
+
+def _bare(text: Any) -> Any:
+    cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC")))
+    cells = pc.if_else(pc.is_in(cells, MISSING), "", cells)
+    for pattern, replacement in DECORATIONS:
+        cells = pc.replace_substring_regex(cells, pattern, replacement)
+    return cells
+
+
+def _marks(cells: Any) -> set[str]:
+    """The marks that these cells show to be decimal ones."""
+    found = set()
+    for mark, other in ".,", ",.":
+        fraction = _matches(cells, rf"^[-+]?[\d{other}]*[{mark}]\d+(e[-+]?\d+)?$")
+        if (fraction & ~_matches(cells, _grouped(mark))).any():
+            found.add(mark)
+    return found
+
+
+def parse_column(title: str, text: Any, decimal: str = ".") -> Column:
+    """`decimal` settles the cells that could be read either way, such as 1,234."""
+    with suppress(pa.ArrowInvalid):
+        cells = pc.if_else(pc.is_in(text, MISSING), None, text)
+        if decimal == "." or not _matches(text, r"\.").any():
+            cells = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
+            return Column(title, cells.cast(pa.float64()).to_numpy(zero_copy_only=False), text)
+    cells = _bare(text)
+    decimal = own.pop() if len(own := _marks(cells)) == 1 else decimal
+    thousands = "," if decimal == "." else "."
+    grouped = pa.array(_matches(cells, _grouped(thousands, rf"([{decimal}]\d*)?")))
+    cells = pc.if_else(grouped, pc.replace_substring(cells, thousands, ""), cells)
+    cells = pc.replace_substring(cells, decimal, ".")
+    valid = _matches(cells, PLAIN)
+    numbers = (
+        pc.if_else(pa.array(valid), cells, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    )
+    numbers = np.where(_matches(text, r"%\s*$"), numbers / 100, numbers)
+    return Column(title, numbers, text, np.flatnonzero(~valid & _matches(cells, ".")))
+
+
+def decimal_mark(texts: Sequence[Any], titles: Sequence[str], lines: Any, file: str) -> str:
+    """The decimal mark of a file whose separator does not settle it."""
+    sample = _bare(pa.concat_arrays([text[: max(50, 200_000 // len(texts))] for text in texts]))
+    if marks := _marks(sample):
+        return "." if "." in marks else ","
+    for title, text in zip(titles, texts, strict=True):
+        cells = _bare(text)
+        doubtful = _matches(cells, _grouped(","))
+        if _matches(cells, r"^-?\d{3}$").any():  # 1.234 among whole numbers may be 1234
+            doubtful |= _matches(cells, _grouped("."))
+        if doubtful.any() and not _marks(cells):
+            row = doubtful.argmax()
+            raise InputError(
+                f"{file}, row {lines[row]}, column {title!r}: the mark in {text[row].as_py()!r} "
+                "could be for decimals or for thousands. Give the decimal mark (--decimal)."
+            )
+    return "."
+
+
+def are_numbers(rows: Sequence[Sequence[str]], width: int) -> tuple[Any, Any]:
+    """For a few rows of cells: which cells are numbers, and which are words."""
+    cells = _bare(
+        pa.array(
+            [row[j] if j < len(row) else "" for row in rows for j in range(width)], pa.string()
+        )
+    )
+    numeric = _matches(cells, r"^[-+]?([\d.,]*\d\.?(e[-+]?\d+)?|inf)$").reshape(len(rows), width)
+    return numeric, ~numeric & _matches(cells, ".").reshape(len(rows), width)

@@ -1,0 +1,58 @@
+"""What a user may say about how their files are to be read."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from dalab.errors import InputError
+
+BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """None means: find it out from the files. A column is a name, a position from 1, or "last"."""
+
+    label_column: str | None = None
+    domain_column: str | None = None
+    id_column: str | None = None
+    ignore_columns: Sequence[str] = ()
+    keep_columns: Sequence[str] = ()  # features, even if they look like ids or mix text and numbers
+    header: bool | None = None
+    decimal: str | None = None
+    backbone: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark is . or , and not {self.decimal!r}.")
+        for name in "ignore_columns", "keep_columns":
+            given = getattr(self, name) or ()
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value not in (None, ())}
+
+    def flags(self) -> list[str]:
+        """The same as options of a command."""
+        words = []
+        for name, value in self.given().items():
+            flag = "--" + name.replace("_", "-").removesuffix("s")
+            if name == "header":
+                words.append("--header" if value else "--no-header")
+            else:
+                words += [
+                    f"{flag}={each}" for each in (value if isinstance(value, tuple) else [value])
+                ]
+        return words
+
+
+def tidy(text: str) -> str:
+    """Text without stray spaces or unseen characters, and with its accents in one form."""
+    visible = text.translate({0: None, 0x200B: None, 0xFEFF: None})
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def fold(text: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()

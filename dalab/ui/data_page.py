@@ -1,0 +1,209 @@
+"""The parts of the Data page: from uploaded files to a data set."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dalab.data import Dataset, load, roles
+from dalab.data.readers import read_tables
+from dalab.data.reading import BACKBONES, Reading
+from dalab.data.table import Table
+from dalab.data.user_files import build
+from dalab.errors import InputError
+from dalab.plots.bars import share_bars
+from dalab.study.overview import class_shares, describe
+from dalab.study.saved import Saved
+from dalab.ui import state, uploads
+from dalab.ui.charts import chart
+from dalab.ui.text import literal, show_notes
+from dalab.ui.uploads import Upload
+
+MAX_LISTED = 200  # with more feature columns than this, only those left out are listed
+PREVIEW = 5, 40
+
+
+def receive() -> None:
+    """The uploader. New files replace the visitor's data. A settings file waits its turn."""
+    folder = (
+        state.switch("from", "Upload", {"files": "Files", "folder": "A folder"}, "files")
+        == "folder"
+    )
+    files = st.file_uploader(
+        "Your data",
+        accept_multiple_files="directory" if folder else True,
+        label_visibility="collapsed",
+    )
+    settings = [file for file in files if file.name.lower().endswith(".json") and not folder]
+    identity = [file.file_id for file in files]
+    if files and identity != st.session_state.get("received"):
+        if others := [file for file in files if file not in settings]:
+            uploads.keep(None)
+            uploads.keep(Upload.of(others))
+        saved = Saved.parse(settings[-1].getvalue(), settings[-1].name) if settings else None
+        st.session_state.saved, st.session_state.received = saved, identity
+        if saved and not saved.catalogue_id and (upload := uploads.current()):
+            if saved.reading.get("backbone") not in (None, *BACKBONES):
+                raise InputError(f"The app offers these networks only: {', '.join(BACKBONES)}.")
+            upload.reading, upload.data = Reading(**saved.reading), None
+
+
+def _change(upload: Upload, **changes: Any) -> None:
+    upload.reading, upload.data = replace(upload.reading, **changes), None
+
+
+def _pick(upload: Upload, option: str, label: str, choices: dict[Any, str], value: Any) -> None:
+    """A select box for one of the reading's options."""
+    key, values = f"reading-{option}", list(choices)
+    st.session_state[key] = values.index(value) if value in values else None
+    st.selectbox(
+        label, range(len(values)), format_func=lambda i: choices[values[i]], key=key,
+        on_change=lambda: _change(upload, **{option: values[st.session_state[key] or 0]}),
+    )  # fmt: skip
+
+
+def read(upload: Upload) -> list[Table]:
+    """The upload's tables, parsed again only if an option of the parsers has changed."""
+    reading = upload.reading
+    with st.sidebar:
+        _pick(
+            upload,
+            "header",
+            "Header row",
+            {None: "Detect", True: "Yes", False: "No"},
+            reading.header,
+        )
+        _pick(
+            upload,
+            "decimal",
+            "Decimal mark",
+            {None: "Detect", ".": "Point", ",": "Comma"},
+            reading.decimal,
+        )
+    options = reading.header, reading.decimal, reading.backbone
+    if upload.tables is None or upload.tables[0] != options:
+        bar = st.progress(0.0, "Reading")
+        try:
+            tables = read_tables(
+                upload.paths,
+                reading,
+                lambda done, n: bar.progress(done / n, f"Picture {done} of {n}"),
+            )
+        finally:
+            bar.empty()
+        upload.tables = options, tables
+    tables = upload.tables[1]
+    if tables[0].pictures:
+        with st.sidebar:
+            _pick(
+                upload,
+                "backbone",
+                "Network",
+                {name: name for name in BACKBONES},
+                reading.backbone or BACKBONES[0],
+            )
+    return tables
+
+
+def pick_columns(upload: Upload, tables: list[Table]) -> None:
+    """Propose each column's role, and let the visitor correct it."""
+    if all(table.settled for table in tables):
+        return
+    titles, reading = roles.titles(tables), upload.reading
+    names = {title: title for title in titles.values()}
+    domains = roles.domain_candidates(tables)
+    if reading.domain_column is None and len(domains) > 1:
+        _change(upload, domain_column=titles[domains[0]])
+    if (
+        reading.label_column is None
+        and len(labels := roles.label_candidates(tables, next(iter(domains), None))) > 1
+    ):
+        _change(upload, label_column=titles[labels[0]])
+    try:
+        found = roles.assign(tables, upload.reading)[1]
+        label, domain, id_ = (
+            titles.get(key or "") for key in (found.label, found.domain, found.id)
+        )
+    except InputError:  # `finish` reports it, below the boxes that can mend it
+        found, label, id_ = None, upload.reading.label_column, reading.id_column
+        domain = upload.reading.domain_column or titles.get(next(iter(domains), ""))
+    left, middle, right = st.columns(3)
+    with left:
+        _pick(upload, "label_column", "Label column", names, label)
+    with middle:
+        _pick(
+            upload,
+            "domain_column",
+            "Domain column",
+            {None: "None: one domain a file"} | names,
+            domain,
+        )
+    with right:
+        _pick(upload, "id_column", "Id column", {None: "Detect"} | names, id_)
+    if found:
+        _pick_features(upload, titles, found)
+    _preview(tables)
+
+
+def _pick_features(upload: Upload, titles: dict[str, str], found: roles.Roles) -> None:
+    options = [title for key, title in titles.items() if key not in (found.label, found.domain)]
+    used = {titles[key] for key in found.features}
+    few = len(options) <= MAX_LISTED
+    st.session_state.features = [title for title in options if (title in used) == few]
+
+    def store() -> None:
+        wanted = {title for title in options if (title in st.session_state.features) == few}
+        keep, ignore = set(upload.reading.keep_columns), set(upload.reading.ignore_columns)
+        _change(
+            upload,
+            keep_columns=sorted((keep & wanted) | (wanted - used)),
+            ignore_columns=sorted((ignore | used) - wanted),
+        )
+
+    label = "Feature columns" if few else "Columns that are not features"
+    st.multiselect(label, options, key="features", on_change=store, select_all=False)
+
+
+def _preview(tables: list[Table]) -> None:
+    for tab, table in zip(
+        st.tabs([literal(table.file) for table in tables[:8]]), tables, strict=False
+    ):
+        rows = np.arange(min(len(table), PREVIEW[0]))
+        columns = list(table.columns.values())
+        shown = columns if len(columns) <= PREVIEW[1] else columns[: PREVIEW[1] - 3] + columns[-3:]
+        frame = pd.DataFrame({column.title: column.cells(rows) for column in shown})
+        tab.dataframe(frame, hide_index=True, row_height=26, height="content")
+
+
+def finish(upload: Upload, tables: list[Table]) -> Dataset:
+    """The data set, which becomes the visitor's choice on every page."""
+    if upload.data is None:
+        upload.data = build(tables, upload.reading, upload.origin)
+        state.choose({"data": [uploads.KEY], "from": [state.one("from")] * bool(state.one("from"))})
+    return upload.data
+
+
+def open_saved(data: Dataset | None) -> None:
+    """Go to Explore with the uploaded settings, once their data is here."""
+    saved = st.session_state.get("saved")
+    if saved and not saved.catalogue_id and not data:
+        st.info(literal(f"These settings are for {', '.join(saved.data)}. Add that data as well."))
+    elif saved:
+        run = saved.on(data if data and not saved.catalogue_id else load(saved.data[0]))
+        state.choose(run.query() | {"data": [saved.catalogue_id or uploads.KEY]})
+        del st.session_state.saved
+        st.switch_page("pages/explore.py")
+
+
+def show_domains(data: Dataset) -> None:
+    distance = st.column_config.ProgressColumn(
+        "distance from the others", min_value=0, max_value=1, format="%.2f", color="gray",
+        help="0: its rows mix with the other domains' rows. 1: their neighbours are all its own.",
+    )  # fmt: skip
+    left, right = st.columns([3, 2])
+    left.dataframe(describe(data), hide_index=True, column_config={"distance": distance})
+    with right:
+        chart(share_bars(class_shares(data)), "class-shares")
+    show_notes(data.notes)

@@ -1,0 +1,39 @@
+"""Explore's downloads, and labelling later rows."""
+
+import streamlit as st
+
+from dalab.plots.report import report
+from dalab.study.outputs import adapted_features, label_later, predictions
+from dalab.study.result import Result
+from dalab.study.saved import to_json
+from dalab.study.tables import to_csv
+from dalab.ui.study import take_away
+from dalab.ui.text import friendly_errors
+from dalab.ui.uploads import Upload
+
+
+def show(result: Result, baseline: Result) -> None:
+    run = result.run
+    files = {
+        "predictions.csv": lambda: to_csv(predictions(result)),
+        "features.csv": lambda: to_csv(adapted_features(result)),
+        "settings.json": lambda: to_json(run),
+        "report.html": lambda: report(result, baseline),
+    }
+    take_away(run.command(), run.python(), files=files)
+    pictures = run.data[run.targets[0]].pictures is not None
+    later = st.file_uploader(
+        "Label later rows of the target with this fit", accept_multiple_files=pictures
+    )
+    if later:
+        target = st.selectbox("They belong to", run.targets) if run.targets[1:] else None
+        with friendly_errors():
+            upload = Upload.of(later if isinstance(later, list) else [later])
+            content = to_csv(label_later(result, upload.paths, target))
+            st.download_button(
+                "later-predictions.csv",
+                content,
+                "later-predictions.csv",
+                on_click="ignore",
+                type="primary",
+            )

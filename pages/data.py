@@ -1,0 +1,38 @@
+"""Bring your own data."""
+
+import streamlit as st
+
+from dalab.ui import data_page, datasets, state, uploads
+from dalab.ui.study import page_heading
+from dalab.ui.text import literal
+
+page_heading(
+    "Data",
+    "Add one file for each domain, or one table with a domain column. The target may lack labels. "
+    "CSV, TSV, xlsx, Parquet, npz, MATLAB, LIBSVM, pictures as domain/class/picture, or "
+    "saved settings.",
+)
+data_page.receive()
+summary = st.container()
+
+data = None
+if upload := uploads.current():
+    tables = data_page.read(upload)
+    data_page.pick_columns(upload, tables)
+    with summary:
+        data = data_page.finish(upload, tables)
+data_page.open_saved(data)
+state.publish()
+
+if data:
+    sources, targets = data.complete_task()
+    with summary.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Get predictions", type="primary", icon=":material/arrow_forward:"):
+            state.choose({"data": [uploads.KEY]})
+            st.switch_page("pages/explore.py")
+        st.markdown(literal(f"Learn from {', '.join(sources)}, and label {', '.join(targets)}."))
+else:
+    data = datasets.open_dataset(state.one("data", next(iter(datasets.titles()))))
+    st.subheader(f"In use: {data.title}", anchor=False)
+    st.caption(data.about)
+data_page.show_domains(data)

@@ -1,0 +1,122 @@
+import pandas as pd
+import pytest
+from browsing import DALAB, download, metric, plot, select, serving, settle, visit
+from samples import clinic, write_tables
+
+import dalab
+from dalab.study.presets import default_method
+from dalab.study.tables import to_csv
+
+
+def upload(page, app, *files, folder=False):
+    visit(page, f"{app}/data" + "?from=folder" * folder)
+    page.locator("input[type=file]").set_input_files(files[0] if folder else files)
+
+
+def get_predictions(page):
+    page.get_by_test_id("stFileUploader").wait_for()
+    page.wait_for_timeout(1000)
+    settle(page)
+    page.get_by_role("button", name="Get predictions").click()
+    plot(page, "ablation").wait_for()
+    settle(page)
+
+
+def save(page, name):
+    if not page.get_by_test_id("stPopoverBody").is_visible():
+        page.get_by_role("button", name="Save").click()
+        settle(page)
+    return download(page, page.get_by_role("button", name=name).last)
+
+
+def solved(folder, **reading):
+    data = dalab.load(folder, **reading)
+    return dalab.solve(dalab.Run(data, *data.complete_task(), default_method(data)))
+
+
+@pytest.fixture
+def sites(tmp_path):
+    tables = clinic()
+    return write_tables(tmp_path / "sites", tables | {"oslo": tables["oslo"].drop(columns="label")})
+
+
+def test_from_three_files_to_predictions(new_page, app, sites, tmp_path):
+    page = new_page()
+    upload(page, app, *sites.iterdir())
+    get_predictions(page)
+    result = solved(sites)
+    assert metric(page, "Consistency") == f"{result.consistency:.1%}"
+    assert save(page, "predictions.csv").read_bytes() == to_csv(dalab.predictions(result))
+
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(
+        sites / "leeds.csv"
+    )
+    later = save(page, "later-predictions.csv").read_bytes()
+    assert later == to_csv(dalab.label_later(result, sites / "leeds.csv"))
+
+    stranger = new_page()
+    visit(stranger, page.url)
+    assert "No data has been uploaded" in stranger.get_by_test_id("stAlert").inner_text()
+    settings = save(page, "settings.json").rename(tmp_path / "settings.json")
+    upload(stranger, app, settings, *sites.iterdir())
+    assert metric(stranger, "Consistency") == f"{result.consistency:.1%}"
+
+    page.keyboard.press("Escape")
+    for name in "Sensitivity", "Ablation", "Compare":
+        page.get_by_role("link", name=name).click()
+        page.get_by_text("Download or repeat this").wait_for()
+        settle(page)
+        assert "consistency" in page.locator(".js-plotly-plot").first.text_content().lower()
+
+
+def test_a_wrong_proposal_can_be_corrected(page, app, tmp_path):
+    tables = {
+        name: t.rename(columns={"label": "pet", "ward": "class"}) for name, t in clinic().items()
+    }
+    upload(page, app, write_tables(tmp_path / "sites", tables), folder=True)
+    page.get_by_role("button", name="Get predictions").wait_for()
+    settle(page)
+    select(page, "Label column", "pet")
+    get_predictions(page)
+    assert (
+        metric(page, "Target accuracy")
+        == f"{solved(tmp_path / 'sites', label_column='pet').accuracy:.1%}"
+    )
+
+
+def test_names_stay_text(page, app, tmp_path):
+    odd = {"cat": "<b>x</b><img src=x>", "dog": "=1+1", "éel": ":red[**y**]"}
+    tables = {f"**{name}**": t.assign(label=t.label.map(odd)) for name, t in clinic().items()}
+    upload(page, app, *write_tables(tmp_path / "sites", tables).iterdir())
+    page.get_by_text("Learn from **leeds**, **oslo**").wait_for()
+    get_predictions(page)
+    assert "<b>x</b><img src=x>" in plot(page, "embeddings").text_content()
+    assert "'=1+1" in set(pd.read_csv(save(page, "predictions.csv")).prediction)
+
+    report = save(page, "report.html").rename(tmp_path / "report.html")
+    page.context.set_offline(True)
+    page.goto(report.as_uri())
+    page.locator(".js-plotly-plot .legendtext").first.wait_for()
+    assert "<b>x</b><img src=x>" in page.locator("table").nth(1).inner_text()
+
+
+def test_a_bad_file_gives_a_message(page, app, sites):
+    (sites / "leeds.csv").write_text((sites / "leeds.csv").read_text()[:-20])
+    upload(page, app, *sites.iterdir())
+    assert "leeds.csv, row 41" in page.get_by_test_id("stAlert").inner_text()
+
+
+def test_the_command_opens_on_its_data(page, sites, tmp_path):
+    with serving([*DALAB, "sites"], tmp_path) as (url, _):
+        visit(page, url)
+        assert metric(page, "Consistency") == f"{solved(sites).consistency:.1%}"
+
+
+@pytest.mark.parametrize("name", ["heart-disease", "gas-sensor", "reuters", "office31-resnet50"])
+def test_real_files(page, app, data_folder, name):
+    folder = data_folder / "user-files" / name
+    upload(page, app, *folder.iterdir())
+    page.get_by_role("button", name="Get predictions").wait_for()
+    get_predictions(page)
+    reading = {"label_column": "last"} if name == "heart-disease" else {}
+    assert metric(page, "Target accuracy") == f"{solved(folder, **reading).accuracy:.1%}"
