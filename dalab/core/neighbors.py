@@ -10,6 +10,7 @@ from dalab.core.parallel import stack_blocks
 # Above this many (query, reference) pairs the search is approximate.
 EXACT_PAIRS = 500_000_000
 BLOCK = 256
+KEPT_SHARE = 0.8
 
 
 def nearest(reference: Array, queries: Array, k: int = 1) -> Array:
@@ -30,6 +31,16 @@ def neighborhoods(Z: Array, k: int) -> Array:
     found[displaced, 1:] = np.take_along_axis(found[displaced], rest, 1)
     found[:, 0] = own
     return found
+
+
+def mostly_kept(Z: Array, near: Array) -> bool:
+    """Whether `near`, found before the rows moved to Z, is still so nearly right that it is not
+    worth a new search. A sample of the rows decides. Small inputs are always searched again."""
+    if len(Z) <= 4 * BLOCK:
+        return False
+    rows = spread(len(Z), BLOCK)
+    now = _exact(Z, Z[rows], near.shape[1])
+    return bool((near[rows, 1:, None] == now[:, None]).any(2).mean() >= KEPT_SHARE)
 
 
 def hardest_pairs(Z: Array, y: Array, anchors: Array) -> tuple[Array, Array]:

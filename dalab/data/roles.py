@@ -90,6 +90,8 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
     """The columns that could be the label, likeliest first. It is settled if there is one."""
     if all(table.settled for table in tables) and LABEL in titles(tables):
         return [LABEL]
+    if not tables[0].headed:  # a narrower file's positions are off until the label is known
+        tables = [t for t in tables if len(t.columns) == max(len(each.columns) for each in tables)]
     named = [key for key in _best_named(tables, names.LABELS) if key != domain]
     if named == ["y"] and "x" in titles(tables) and any(map(_fractional, columns_of(tables, "y"))):
         named = []  # a coordinate
@@ -109,7 +111,7 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
     ]
     possible = lacking if lacking and tables[0].headed else possible
     wordy = [key for key in possible if not is_numeric(columns_of(tables, key))]
-    if len(wordy) == 1 and (wordy[0] == list(titles(tables))[-1] or not tables[0].headed):
+    if len(wordy) == 1 and not tables[0].headed:
         return wordy
     if len(named) > 1 and all(_follows(tables, key, possible[0]) for key in possible):
         return (wordy or possible)[:1]
@@ -220,6 +222,8 @@ def _objection(tables: Tables, key: str, classes: Sequence[Array | None]) -> str
             return "the domain's name"
         if re.fullmatch(r"(.*[ _])?(date|timestamp)([ _].*)?", key):
             return "a date"
+        if re.fullmatch(r"remarks?|notes?|comments?|description", key) and not is_numeric(columns):
+            return "free text"
     if is_numeric(columns):
         return "an id or a row number" if all(map(_never_repeats, columns)) else None
     rows, distinct = sum(len(c.numbers) for c in columns), _distinct(columns)

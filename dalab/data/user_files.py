@@ -12,6 +12,7 @@ import numpy as np
 from dalab.data import limits
 from dalab.data.dataset import Array, Dataset, Domain
 from dalab.data.encoder import Encoder
+from dalab.data.names import LABELS, rank
 from dalab.data.readers import images, is_picture, read_tables
 from dalab.data.reading import BACKBONES, Reading, fold
 from dalab.data.roles import Roles, assign, find_column, listed, titles, upright, without_label
@@ -41,6 +42,8 @@ def build(
         )
     known = titles(tables)
     notes = [note for table in tables for note in table.notes]
+    if reading.label_column is None and rank(roles.label, LABELS[:2]) is None:
+        notes.append(f"Column {known[roles.label]!r} was taken to be the label.")
     for reason in dict.fromkeys(roles.left_out.values()):
         columns = [known[key] for key, why in roles.left_out.items() if why == reason]
         notes += [f"Not used as a feature ({reason}): {listed(columns)}."] * (reason != "as asked")

@@ -3,15 +3,16 @@
 from typing import Annotated
 
 import numpy as np
+from scipy import sparse
 
 from dalab.core.arrays import Array
 from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy, laplacian
 from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
-from dalab.core.neighbors import neighborhoods
+from dalab.core.neighbors import mostly_kept, neighborhoods
 from dalab.core.parallel import product
 from dalab.core.terms import joint_mmd, ridge
 from dalab.methods.base import Step
-from dalab.methods.mvda import MVDA
+from dalab.methods.mvda import MVDA, Labeller
 from dalab.methods.params import (
     KernelRidge,
     Landmarks,
@@ -23,6 +24,8 @@ from dalab.methods.params import (
 )
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection, label_by_nearest
+
+Graphs = dict[str, sparse.csr_array]
 
 
 class ICDAV(MVDA):
@@ -60,17 +63,31 @@ class ICDAV(MVDA):
     zeta: KernelRidge = 0.03
     n_landmarks: Landmarks = 400
 
-    def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:
-        if labels is None:
-            _, labels = label_by_nearest(problem, Z)
+    def _labeller(self, problem: Problem) -> Labeller:
+        near: Array | None = None
+        graphs: Graphs = {}
+
+        def label(embed: Projection, Z: Array, labels: Array | None) -> Step:
+            nonlocal near, graphs
+            if (self.rho or self.omega) and (near is None or not mostly_kept(Z, near)):
+                near = neighborhoods(Z, max(self.n_neighbors, HESSIAN_NEIGHBORS))
+                graphs = self._graphs(Z, near)
+            guess = label_by_nearest(problem, Z)[1] if labels is None else labels
+            return self._classify(problem, embed, Z, guess, graphs)
+
+        return label
+
+    def _graphs(self, Z: Array, near: Array) -> Graphs:
         graphs = {}
-        if self.rho or self.omega:
-            near = neighborhoods(Z, max(self.n_neighbors, HESSIAN_NEIGHBORS if self.omega else 0))
         if self.rho:
             graphs["Laplacian"] = self.rho * laplacian(Z, near[:, : self.n_neighbors + 1])
         if self.omega:
             graphs["Hessian"] = self.omega * hessian_energy(Z, near)
+        return graphs
 
+    def _classify(
+        self, problem: Problem, embed: Projection, Z: Array, labels: Array, graphs: Graphs
+    ) -> Step:
         kernel = KernelMap.on(Z, self.n_landmarks)
         features = kernel(Z)
         source = problem.source_means(features)

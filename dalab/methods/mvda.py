@@ -1,6 +1,6 @@
 """Modified visual domain adaptation: the projection step of ICDAV, on its own."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from dalab.core.arrays import Array
@@ -10,6 +10,9 @@ from dalab.methods.base import Step
 from dalab.methods.params import AxisCount, Balance, Param, Rounds, Tolerance
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection, Projector, label_by_nearest, project
+
+# Labels the target from the projected rows and the previous round's labels.
+Labeller = Callable[[Projection, Array, Array | None], Step]
 
 
 class MVDA(Projector):
@@ -42,14 +45,13 @@ class MVDA(Projector):
         if self.compactness:
             scatter = within_scatter(axes.X[problem.source], problem.y, source)
             fixed["compactness"] = self.compactness * scatter
-        eta, labels = 0.0, None
+        eta, labels, label = 0.0, None, self._labeller(problem)
         while True:
             terms = balanced_mmd(source, problem.target_means(axes.X, labels), eta) | fixed
             projection, Z, values = project(axes, terms, self.n_components)
-            step = self._label(problem, projection, Z, labels)
+            step = label(projection, Z, labels)
             yield Step(projection, step.classifier, step.labels, values | step.terms, eta)
             labels, eta = step.labels, problem.balance(self.eta, Z, step.labels)
 
-    def _label(self, problem: Problem, embed: Projection, Z: Array, labels: Array | None) -> Step:
-        """Label the projected target, given the previous round's labels."""
-        return Step(embed, *label_by_nearest(problem, Z))
+    def _labeller(self, problem: Problem) -> Labeller:
+        return lambda embed, Z, labels: Step(embed, *label_by_nearest(problem, Z))

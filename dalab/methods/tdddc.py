@@ -1,11 +1,13 @@
 """Discriminability with distribution discrepancy constraints, for several sources."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 
 from dalab.core import terms
+from dalab.core.arrays import Array
 from dalab.core.parallel import gram
 from dalab.core.quadratic import Quadratic
 from dalab.methods.base import Adapter, Step
@@ -69,7 +71,7 @@ class TDDDC(Adapter):
         scatter = total + Quadratic(dense=(len(sources) - 1) * gram(X[target]))
         Z, labels = X, None
         if self.pairing == "class":
-            _, labels = label_by_nearest(problem, X)
+            labels = problem.shared(("1-NN", X.shape), lambda: label_by_nearest(problem, X)[1])
         else:
             *in_sources, in_target = (
                 X[rows][np.argsort(problem.order[rows])] for rows in [*problem.sources, target]
@@ -79,21 +81,29 @@ class TDDDC(Adapter):
 
         while True:
             means = problem.target_means(X, labels)
-            cor, mmd, dis = scatter, Quadratic(), Quadratic()
-            for rows, source in zip(problem.sources, sources, strict=True):
+            cor, mmd = scatter, Quadratic()
+            for source in sources:
                 mmd += terms.marginal_mmd(source, means) + terms.conditional_mmd(source, means)
                 if self.pairing == "class":
                     cor -= terms.class_correlation(source, means)
-                if self.alpha:
-                    dis += terms.pair_scatter(X[rows], Z[rows], y[rows])
-            if self.alpha and labels is not None:
-                dis += terms.pair_scatter(X[target], Z[target], labels)
+            dis: Callable[[], Quadratic] = (
+                partial(_discrimination, problem, X, Z, labels) if self.alpha else Quadratic
+            )
+            if self.alpha and Z is X:  # the first round's pairs are the same for every setting
+                dis = partial(problem.shared, ("pairs", X.shape, self.pairing), dis)
             objective = {
                 "correlation": self.correlation * cor,
                 "alignment": self.beta * mmd,
-                "discrimination": self.alpha * dis,
+                "discrimination": self.alpha * dis(),
                 "ridge": terms.ridge(self.lam),
             }
             projection, Z, values = project(axes, objective, self.n_components, spread)
             classifier, labels = label_by_nearest(problem, Z)
             yield Step(projection, classifier, labels, values)
+
+
+def _discrimination(problem: Problem, X: Array, Z: Array, labels: Array | None) -> Quadratic:
+    """Dis. The target joins in once it has pseudo-labels."""
+    domains = [(rows, problem.y[rows]) for rows in problem.sources]
+    domains += [] if labels is None else [(problem.target, labels)]
+    return sum((terms.pair_scatter(X[rows], Z[rows], y) for rows, y in domains), Quadratic())

@@ -2,6 +2,8 @@
 
 from html import escape
 
+import plotly.graph_objects as go
+
 from dalab.plots.bars import share_bars
 from dalab.plots.embedding import layout
 from dalab.plots.rounds import progress_curve
@@ -34,9 +36,9 @@ def report(result: Result, baseline: Result) -> bytes:
         share_bars(class_shares(run.data)),
     ]
     charts = [
-        figure.update_layout(template="plotly_white").to_html(
-            full_html=False, include_plotlyjs=i == 0, config={"displaylogo": False}
-        )
+        go.Figure(figure.to_dict())
+        .update_layout(template="plotly_white")
+        .to_html(full_html=False, include_plotlyjs=i == 0, config={"displaylogo": False})
         for i, figure in enumerate(figures)
     ]
     guesses = (

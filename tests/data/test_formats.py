@@ -92,7 +92,7 @@ def test_each_sheet_of_a_workbook_is_a_domain(tmp_path):
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-@pytest.mark.parametrize(("keep", "message"), [(0, "is empty"), (0.8, "cut short")])
+@pytest.mark.parametrize(("keep", "message"), [(0, "is empty"), (0.75, "cut short")])
 def test_empty_and_truncated_files_are_named(kind, keep, message, tmp_path):
     X, path = np.random.default_rng(3).random((30, 9)), tmp_path / kind
     WRITERS[kind](path, X, np.arange(30) % 2)

@@ -33,7 +33,8 @@ SPELLINGS = {
     "percent": lambda t: as_text(t.assign(dose=(100 * t.dose).map("{:.4f}%".format))),
     "all quoted": lambda t: as_text(t, quoting=csv.QUOTE_ALL),
     "spaces": lambda t: as_text(t).replace(",", ", "),
-    "aligned": lambda t: t.assign(ward=t.ward.map('"{}"'.format)).rename(columns={"patient id": "id"}).to_string(index=False),
+    "aligned": lambda t: t.assign(ward=t.ward.map('"{}"'.format))
+    .rename(columns={"patient id": "id"}).to_string(index=False),
     "title": lambda t: "Trial results\nExported,2024-03-01\n\n" + as_text(t),
     "padded title": lambda t: "Trial results,,,,,,\n,,,,,,\n" + as_text(t) + ",,,,,,\n",
     "empty rows": lambda t: as_text(t).replace("\n", "\n\n", 5) + "\n  \n",
@@ -136,7 +137,7 @@ def test_the_label_is_the_column_that_the_target_lacks(tmp_path):
     tables = {
         name: t.rename(columns={"label": "pet"}).iloc[:, ::-1] for name, t in clinic().items()
     }
-    with pytest.raises(dalab.InputError, match="--label-column.*pet"):
+    with pytest.raises(dalab.InputError, match=r"--label-column.*pet"):
         load(tmp_path, tables)
     tables["leeds"] = tables["leeds"].drop(columns="pet")
     data = load(tmp_path, tables)
@@ -178,7 +179,7 @@ def test_faults_are_named(spoil, message, tmp_path):
 def test_a_mark_that_could_be_either_is_not_guessed(tmp_path):
     for name in "ab":
         (tmp_path / f"{name}.csv").write_text("size;label\n1,234;x\n2,500;y\n")
-    with pytest.raises(dalab.InputError, match="a.csv, row 2, column 'size'.*--decimal"):
+    with pytest.raises(dalab.InputError, match=r"a.csv, row 2, column 'size'.*--decimal"):
         dalab.load(tmp_path)
     assert dalab.load(tmp_path, decimal=",")["a"].X[0] == 1.234
     assert dalab.load(tmp_path, decimal=".")["a"].X[0] == 1234

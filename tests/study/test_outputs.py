@@ -24,15 +24,15 @@ def sites(tmp_path, monkeypatch):
 
 
 def test_run_writes_all_that_can_be_taken_home(sites, shell):
-    line = "run sites --set preprocess=pooled --out p.csv --features z.csv --save keep/s.json --report r.html"
-    printed = json.loads(shell(line + " --json"))
+    line = "run sites --set preprocess=pooled --out p.csv --features z.csv --save keep/s.json"
+    printed = json.loads(shell(line + " --report r.html --json"))
     table = pd.read_csv("p.csv", dtype=str)
     assert (printed["accuracy"], printed["accuracy_per_iteration"]) == (None, None)
     assert list(table) == ["patient id", "prediction", "confidence"]
     assert table["patient id"].tolist() == sites["zürich"]["patient id"].tolist()
     assert np.mean(table.prediction == sites["zürich"].label) > 0.7
     assert pd.read_csv("z.csv").domain.unique().tolist() == list(sites)
-    assert "<script src" not in Path("r.html").read_text()[:2000]
+    assert f"{printed['consistency']:.1%}" in Path("r.html").read_text()
 
     Path("sites").rename("moved")
     shell("run moved --settings keep/s.json --out again.csv")

@@ -24,7 +24,7 @@ def read_excel(path: Path, reading: Reading) -> list[Table]:
         sheets = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         for name in sheets:
             file = f"{path.name} (sheet {name})" if len(sheets) > 1 else path.name
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height < 3 or sheet.width < 2:
                 problems[name] = f"{file} is empty, or has no rows of data."
             else:

@@ -18,6 +18,7 @@ from dalab.data.reading import Reading
 from dalab.data.table import Table
 from dalab.errors import InputError
 
+LIBSVM_ROW = re.compile(r"(?m)^ *([-+\d.eE]+[ \t]+)?((qid|\d+):[-+\d.eE]++[ \t]*+)++(#.*)?\r?$")
 SEPARATORS = "\t;|, "
 
 
@@ -28,10 +29,7 @@ def read_text(path: Path, reading: Reading) -> list[Table]:
     if decoded is None:
         raise InputError(f"{path.name} is not text that dalab can read. Save it as UTF-8.")
     text = str(decoded).removeprefix("\ufeff")
-    if (
-        re.search(r"^\s*[-+\d.eE]*([ \t]+(qid|\d+):[-+\d.eE]+)+\s*(#.*)?$", text[: 2**21], re.M)
-        and "," not in text[:200]
-    ):
+    if LIBSVM_ROW.search(text[: 2**21]):
         return [_read_libsvm(text, path)]
     return [_read_delimited(text, path, reading)]
 
