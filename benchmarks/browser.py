@@ -55,6 +55,9 @@ WATCH = """() => {
     frame();
 }"""
 
+CURVE_IS = """y => String(
+    document.querySelector('.st-key-curve .js-plotly-plot')?._fullData?.[1].y) == String(y)"""
+
 
 def move(page, steps):
     page.evaluate(WATCH)
@@ -86,6 +89,7 @@ def sliders(new_page, folder):
     )
     for name, (dataset, points) in PAGES.items():
         fit, _ = timed(lambda d=dataset: dalab.solve(run_of(d)))
+        last = dalab.solve(run_of(dataset, lam=2, alpha=0.2))
         with serving(BARE, folder) as (url, _), new_page() as page:
             visit(page, f"{url}/?n={points}")
             unit = median([move(page, -1) for _ in range(7)], "picture")
@@ -99,11 +103,9 @@ def sliders(new_page, folder):
                 page.wait_for_timeout(260)
             start = time.perf_counter()
             slide(page, "λ · ridge", 1)
-            page.wait_for_function("location.search.includes('lam=2')")
-            page.wait_for_function("!document.querySelector('.st-key-scores [data-stale=true]')")
+            page.wait_for_function(CURVE_IS, arg=last.accuracy_per_iteration)
             burst = time.perf_counter() - start
             settle(page)
-            last = dalab.solve(run_of(dataset, lam=2, alpha=0.2))
             assert metric(page, "Target accuracy") == f"{last.accuracy:.1%}"
         waits = (
             median(known, "all"),

@@ -52,7 +52,7 @@ def row(*cells):
 
 
 def generated(rows, features, classes, seed=0):
-    """Three sources and a target: classes on a 24-dimensional sheet, turned and moved per domain."""
+    """Three sources and a target: classes on a sheet that each domain turns and moves."""
     random = np.random.default_rng(seed)
     centres = random.standard_normal((classes, 24), np.float32) * 0.75
     sheet = random.standard_normal((24, features), np.float32)

@@ -6,8 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from dalab.core.arrays import Array
-from dalab.core.neighbors import nearest
-from dalab.core.parallel import stack_blocks
+from dalab.core.neighbors import nearest, squared_gaps
 
 
 class Classifier(Protocol):
@@ -27,10 +26,7 @@ class NearestNeighbor:
     def predict_proba(self, Z: Array) -> Array:
         """Each class among the ten nearest rows is weighted by its closest member."""
         near = nearest(self.Z, Z, 10)
-        gaps = stack_blocks(
-            lambda rows: ((self.Z[near[rows]] - Z[rows, None]) ** 2).sum(2), len(Z), 256
-        )
-        gaps = gaps.astype(float) + 1e-12
+        gaps = squared_gaps(self.Z, Z, near).astype(float) + 1e-12
         weights = np.minimum(gaps[:, :1] / gaps, 1 - 1e-6) ** 8
         weights[:, 0] = 1  # ties go to the class that `predict` gives
         odds = np.zeros((len(Z), self.y.max() + 1))

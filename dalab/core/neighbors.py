@@ -10,7 +10,6 @@ from dalab.core.parallel import stack_blocks
 # Above this many (query, reference) pairs the search is approximate.
 EXACT_PAIRS = 500_000_000
 BLOCK = 256
-KEPT_SHARE = 0.8
 
 
 def nearest(reference: Array, queries: Array, k: int = 1) -> Array:
@@ -33,14 +32,33 @@ def neighborhoods(Z: Array, k: int) -> Array:
     return found
 
 
-def mostly_kept(Z: Array, near: Array) -> bool:
-    """Whether `near`, found before the rows moved to Z, is still so nearly right that it is not
-    worth a new search. A sample of the rows decides. Small inputs are always searched again."""
-    if len(Z) <= 4 * BLOCK:
-        return False
-    rows = spread(len(Z), BLOCK)
-    now = _exact(Z, Z[rows], near.shape[1])
-    return bool((near[rows, 1:, None] == now[:, None]).any(2).mean() >= KEPT_SHARE)
+class SteadyNeighbors:
+    """Tells when rows have moved enough, from round to round, for a new search to be worth it."""
+
+    def __init__(self, k: int) -> None:
+        self._k = k
+        self._searched: Array | None = None
+
+    def moved(self, Z: Array) -> bool:
+        """Whether a sample of rows has lost over a fifth of the neighbours that it had when this
+        was last true. Small inputs have always moved."""
+        if len(Z) <= 4 * BLOCK:
+            return True
+        now = _exact(Z, Z[spread(len(Z), BLOCK)], self._k + 1)[:, 1:]
+        if self._searched is not None and (self._searched[..., None] == now[:, None]).any(2).mean() >= 0.8:
+            return False
+        self._searched = now
+        return True
+
+
+def squared_gaps(reference: Array, queries: Array, near: Array) -> Array:
+    """The squared distance from each query to each of its neighbours."""
+
+    def gaps(rows: slice) -> Array:
+        offsets = reference[near[rows]] - queries[rows, None]
+        return np.einsum("ijk,ijk->ij", offsets, offsets)
+
+    return stack_blocks(gaps, len(queries), 128)
 
 
 def hardest_pairs(Z: Array, y: Array, anchors: Array) -> tuple[Array, Array]:

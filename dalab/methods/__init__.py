@@ -1,6 +1,7 @@
 """The estimators, one a file. To add a method, write its file and list it here."""
 
 from dalab.errors import InputError
+from dalab.methods.auto import AutoDA
 from dalab.methods.base import Adapter
 from dalab.methods.bda import BDA
 from dalab.methods.coral import CORAL
@@ -16,7 +17,7 @@ from dalab.methods.source_only import SourceOnly
 from dalab.methods.tca import TCA
 from dalab.methods.tdddc import TDDDC
 
-_ALL = TDDDC, ICDAV, MVDA, JDA, TCA, BDA, JPDA, DICD, JGSA, MEDA, CORAL, SA, SourceOnly
+_ALL = TDDDC, ICDAV, AutoDA, MVDA, JDA, TCA, BDA, JPDA, DICD, JGSA, MEDA, CORAL, SA, SourceOnly
 METHODS: dict[str, type[Adapter]] = {method.id: method for method in _ALL}
 
 

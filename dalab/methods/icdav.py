@@ -8,7 +8,7 @@ from scipy import sparse
 from dalab.core.arrays import Array
 from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy, laplacian
 from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
-from dalab.core.neighbors import mostly_kept, neighborhoods
+from dalab.core.neighbors import SteadyNeighbors, neighborhoods
 from dalab.core.parallel import product
 from dalab.core.terms import joint_mmd, ridge
 from dalab.methods.base import Step
@@ -64,14 +64,14 @@ class ICDAV(MVDA):
     n_landmarks: Landmarks = 400
 
     def _labeller(self, problem: Problem) -> Labeller:
-        near: Array | None = None
+        count = max(self.n_neighbors, HESSIAN_NEIGHBORS)
+        neighbors = SteadyNeighbors(count)
         graphs: Graphs = {}
 
         def label(embed: Projection, Z: Array, labels: Array | None) -> Step:
-            nonlocal near, graphs
-            if (self.rho or self.omega) and (near is None or not mostly_kept(Z, near)):
-                near = neighborhoods(Z, max(self.n_neighbors, HESSIAN_NEIGHBORS))
-                graphs = self._graphs(Z, near)
+            nonlocal graphs
+            if (self.rho or self.omega) and neighbors.moved(Z):
+                graphs = self._graphs(Z, neighborhoods(Z, count))
             guess = label_by_nearest(problem, Z)[1] if labels is None else labels
             return self._classify(problem, embed, Z, guess, graphs)
 

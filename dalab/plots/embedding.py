@@ -8,8 +8,8 @@ from scipy.linalg import orthogonal_procrustes
 
 from dalab.core.arrays import Array
 from dalab.core.axes import principal_axes
-from dalab.core.neighbors import neighborhoods
-from dalab.core.parallel import own_threads, stack_blocks
+from dalab.core.neighbors import neighborhoods, squared_gaps
+from dalab.core.parallel import own_threads
 from dalab.plots import umap_process
 
 LAYOUTS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
@@ -34,9 +34,7 @@ def layout(
         start = _pca(Z) if anchor is None else anchor
         start = start + np.random.default_rng(0).normal(0, 1e-3, start.shape)
         near = neighborhoods(Z, NEIGHBORS)
-        distances = stack_blocks(
-            lambda rows: np.linalg.norm(Z[near[rows]] - Z[rows, None], axis=2), len(Z), 128
-        )
+        distances = np.sqrt(squared_gaps(Z, Z, near))
         if kind == "umap":
             points = umap_process.layout(near, distances, start, progress)
         else:
