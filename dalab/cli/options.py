@@ -26,7 +26,7 @@ class Inputs:
         list[str] | None, Option(help="A labelled domain; repeat it. [default: the rest]")
     ] = None
     target: Annotated[list[str] | None, Option(help="A domain to label; repeat it.")] = None
-    method: Annotated[list[str] | None, Option(help="Such as td-ddc, icdav or jda.")] = None
+    method: Annotated[list[str] | None, Option(help="Such as auto, td-ddc, icdav or jda.")] = None
     preset: Annotated[
         Literal["paper"] | None,
         Option(help="The setting for the benchmark's table, chosen with the target's labels."),
@@ -55,7 +55,6 @@ class Inputs:
         from dalab.data import load
         from dalab.data.reading import Reading
         from dalab.files import check_outputs
-        from dalab.study.presets import default_method
         from dalab.study.run import Run
         from dalab.study.saved import Saved
 
@@ -79,7 +78,7 @@ class Inputs:
             retasked = replace(saved, sources=sources, targets=targets)
             run = (retasked if self.source or self.target else saved).on(data)
         else:
-            run = Run(data, sources, targets, default_method(data))
+            run = Run(data, sources, targets)
         run = run.using(self.method[0]) if self.method else run
         if self.preset and not run.preset:
             run = replace(run, preset=True, params={})

@@ -36,7 +36,7 @@ def run(
 ) -> None:
     """Fit one method on one task."""
     from dalab.files import write
-    from dalab.study.result import headline, solve, summary, verdict
+    from dalab.study.result import decisions, headline, solve, summary, verdict
 
     task = inputs.run(out, features, save, report)
     result, baseline = solve(task), solve(task.source_only())
@@ -59,7 +59,7 @@ def run(
     for name, value in headline(result, baseline).items():
         echo(f"{name:17}{value}")
     echo(verdict(result, baseline))
-    for note in task.notes:
+    for note in [*decisions(result), *task.notes]:
         echo(f"Note: {note}")
 
 

@@ -10,7 +10,9 @@ from dalab.core.parallel import stack_blocks
 HESSIAN_NEIGHBORS = 8
 
 
-def laplacian(Z: Array, near: Array, self_loops: bool = False, sharp: bool = False) -> sparse.csr_array:
+def laplacian(
+    Z: Array, near: Array, self_loops: bool = False, sharp: bool = False
+) -> sparse.csr_array:
     """The normalised Laplacian of the cosine graph on the unit rows Z.
 
     With `sharp`, a row's links fall from 1 to 1/e with distance, and mutual links count twice.

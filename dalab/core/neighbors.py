@@ -9,6 +9,7 @@ from dalab.core.parallel import stack_blocks
 
 # Above this many (query, reference) pairs the search is approximate.
 EXACT_PAIRS = 500_000_000
+PROBES = 12
 BLOCK = 256
 
 
@@ -45,7 +46,10 @@ class SteadyNeighbors:
         if len(Z) <= 4 * BLOCK:
             return True
         now = _exact(Z, Z[spread(len(Z), BLOCK)], self._k + 1)[:, 1:]
-        if self._searched is not None and (self._searched[..., None] == now[:, None]).any(2).mean() >= 0.8:
+        if (
+            self._searched is not None
+            and (self._searched[..., None] == now[:, None]).any(2).mean() >= 0.8
+        ):
             return False
         self._searched = now
         return True
@@ -115,12 +119,17 @@ def _exact(reference: Array, queries: Array, k: int) -> Array:
 
 
 def _approximate(reference: Array, queries: Array, k: int) -> Array:
-    """Faiss's inverted file: look only in the few cells nearest to each query."""
+    """Faiss looks in the few cells nearest to each query, by 4-bit codes, and ranks the best
+    few dozen exactly."""
     import faiss
 
-    cells = int(np.sqrt(len(reference)))
-    index: Any = faiss.index_factory(reference.shape[1], f"IVF{cells},Flat")
-    index.cp.niter, index.nprobe = 4, 8
+    reference, queries = (np.pad(Z, ((0, 0), (0, Z.shape[1] % 2))) for Z in (reference, queries))
+    cells, width = int(np.sqrt(len(reference))) // 2, reference.shape[1]
+    coarse: Any = faiss.index_factory(width, f"IVF{cells},PQ{width // 2}x4fs")
+    coarse.cp.niter = coarse.pq.cp.niter = 4
+    coarse.nprobe = PROBES
+    index: Any = faiss.IndexRefineFlat(coarse)
+    index.k_factor = 2 + 24 / k
     index.train(reference[spread(len(reference), 40 * cells)])
     index.add(reference)
     found = index.search(queries, k)[1]

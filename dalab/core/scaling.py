@@ -9,7 +9,17 @@ from dalab.core.arrays import Array, unit
 from dalab.core.kernel import KernelMap
 from dalab.core.parallel import stack_blocks, sum_blocks
 
-RECIPES = ("balanced", "standardize", "pooled", "root", "center", "histogram", "unit", "rbf", "none")
+RECIPES = (
+    "balanced",
+    "standardize",
+    "pooled",
+    "root",
+    "center",
+    "histogram",
+    "unit",
+    "rbf",
+    "none",
+)
 
 
 @dataclass(frozen=True)

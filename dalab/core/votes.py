@@ -33,7 +33,9 @@ def surest(votes: Array, share: float) -> Array:
     """The row numbers of that share of each predicted class which leads by the most."""
     top = np.partition(votes, -2, axis=1)
     lead, classes = top[:, -1] - top[:, -2], class_rows(votes.argmax(1), votes.shape[1])
-    return np.concatenate([rows[np.argsort(-lead[rows])[: int(np.ceil(share * len(rows)))]] for rows in classes])
+    return np.concatenate(
+        [rows[np.argsort(-lead[rows])[: int(np.ceil(share * len(rows)))]] for rows in classes]
+    )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Data that needs no download: distorted digits, and shifts in the plane."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -56,23 +57,71 @@ def plane(
     return Domain(name, X @ [[cos, sin], [-sin, cos]] + [move, 0], y)
 
 
+# Two features leave a projection nothing to choose from, so a kernel supplies more.
+IN_THE_PLANE = {"preprocess": "rbf"}
+SHIFTS = {"turned": ("turn", 14), "moved": ("move", 0.35), "noisy": ("noise", 0.18)}
+
+
 @cache
-def toy(shape: str) -> Dataset:
+def moons() -> Dataset:
     domains = [
-        plane("plain", shape, 0),
-        plane("noisy", shape, 1, noise=0.1),
-        plane("moved", shape, 2, move=0.7),
-        plane("turned", shape, 3, turn=40),
+        plane("plain", "moons", 0),
+        plane("noisy", "moons", 1, noise=0.1),
+        plane("moved", "moons", 2, move=0.7),
+        plane("turned", "moons", 3, turn=30),
     ]
-    about = "Points in the plane, with one kind of shift in each domain."
-    # Two features leave a projection nothing to choose from, so a kernel supplies more.
+    about = "Two moons in the plane, with one kind of shift in each domain."
+    return Dataset("moons", "Toy moons", _by_name(domains), about, defaults=IN_THE_PLANE)
+
+
+@cache
+def blobs() -> Dataset:
+    domains = [plane("plain", "blobs", 0), plane("unchanged", "blobs", 1)] + [
+        plane(f"{kind} {level}", "blobs", 1, **{option: level * step})
+        for kind, (option, step) in SHIFTS.items()
+        for level in range(1, 5)
+    ]
+    about = "Three blobs in the plane: turned, moved or noisy, each by four amounts."
+    task = ("plain",), ("moved 3",)
     return Dataset(
-        shape, f"Toy {shape}", {d.name: d for d in domains}, about, defaults={"preprocess": "rbf"}
+        "blobs", "Toy blobs", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
     )
+
+
+@cache
+def digit_traps() -> Dataset:
+    def sorted_by_class(domain: Domain) -> Domain:
+        return domain.take(np.concatenate([np.flatnonzero(domain.y == c)[:35] for c in range(10)]))
+
+    data, random = digits(), np.random.default_rng(0)
+    slanted, bold = sorted_by_class(data["slanted"]), data["bold"]
+    domains = [
+        sorted_by_class(data["clean"]),
+        replace(data["noisy"], name="mislabelled", y=random.integers(10, size=len(data["noisy"]))),
+        bold,
+        replace(bold.take(np.isin(np.asarray(bold.y), (0, 4, 7))), name="lopsided"),
+        slanted,
+        replace(slanted.take(random.permutation(len(slanted))), name="shuffled"),
+    ]
+    about = "The same digits, set up to trip methods: sorted, mislabelled, or of three classes."
+    task = ("clean", "mislabelled"), ("slanted",)
+    return replace(
+        data,
+        id="digit-traps",
+        title="Digit traps",
+        domains=_by_name(domains),
+        about=about,
+        usual=task,
+    )
+
+
+def _by_name(domains: list[Domain]) -> dict[str, Domain]:
+    return {domain.name: domain for domain in domains}
 
 
 BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "digits": ("Distorted digits", digits),
-    "moons": ("Toy moons", lambda: toy("moons")),
-    "blobs": ("Toy blobs", lambda: toy("blobs")),
+    "digit-traps": ("Digit traps", digit_traps),
+    "moons": ("Toy moons", moons),
+    "blobs": ("Toy blobs", blobs),
 }

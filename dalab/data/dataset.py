@@ -80,6 +80,7 @@ class Dataset:
     defaults: Mapping[str, str] = field(default_factory=dict)  # settings that its features need
     class_names: Mapping[Any, str] = field(default_factory=dict)
     picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
+    usual: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # its sources and targets
     absent: tuple[str, ...] = ()  # a benchmark's domains that are not downloaded
     # What a user's files add:
     origin: tuple[str, ...] = ()  # what `load` takes to read them again, with `reading`
@@ -119,6 +120,8 @@ class Dataset:
     ) -> tuple[list[str], list[str]]:
         """Fill in a side that is None with the remaining domains. If both are, the target is
         the unlabelled domains, or else the last of the least labelled."""
+        if sources is None and targets is None and self.usual:
+            sources, targets = self.usual
         if sources is None and targets is None:
             targets = [name for name in self if not self[name].labelled.any()]
             targets = targets or [min(reversed(list(self)), key=lambda n: self[n].labelled.mean())]

@@ -1,4 +1,4 @@
-"""Domain adaptation with no settings: a few learners, two assumptions, and a label-free vote."""
+"""Domain adaptation with no settings: a few diverse voters, weighted by label-free evidence."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,35 +9,74 @@ from scipy.special import softmax
 
 from dalab.core.arrays import Array, spread, unit
 from dalab.core.classifiers import train
-from dalab.core.evidence import Judge, source_trust
+from dalab.core.evidence import Checks, Judge, source_trust
 from dalab.core.graphs import laplacian
 from dalab.core.neighbors import neighborhoods
 from dalab.core.parallel import product
-from dalab.core.votes import NearbyVotes, as_votes, smoothed, surest
-from dalab.methods.auto_views import SCALES, Guess, Learner, Space
+from dalab.core.votes import NearbyVotes, as_votes, smoothed
+from dalab.methods.auto_learners import BROAD, COMPACT, LOCAL, Guess, Learner, Space
 from dalab.methods.base import Adapter, Step
 from dalab.methods.params import Preprocess, Rounds, choice
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection
 
-EQUAL, FREE, PLAIN = "equal shares", "free shares", "source-only"
-PARTS = ("source trust", EQUAL, FREE, *SCALES, PLAIN, "smoothing")
+# Each adapted voter's scale, and whether it takes the target to have the sources' class shares.
+LEARNERS = {
+    "broad, equal shares": (BROAD, True),
+    "local, equal shares": (LOCAL, True),
+    "broad, free shares": (BROAD, False),
+    "compact, free shares": (COMPACT, False),
+}
+PLAIN = {"source-only logistic": "logistic", "source-only 1-NN": "1nn"}
+# The checks flatter a voter that follows the target's graph, and slight one that never sees it.
+HEAD_START = {"compact, free shares": -0.16, "broad, free shares": 0.0, "broad, equal shares": 0.09,
+              "local, equal shares": 0.09} | dict.fromkeys(PLAIN, 0.16)  # fmt: skip
+TEMPERATURE = 0.04  # this lead in merit gives e times the weight
 LEAST_TRUST = 0.25
-TEMPERATURE = 0.07  # a lead in merit of this much gives e times the weight
-CFG = dict(alone=3, tv=0.4, centre=1, mix=0, lg=0.0, cross=0)
+PARTS = ("source trust", "equal shares", "free shares", "source-only", "smoothing")
 
-Name = tuple[str, str]  # an assumption, and a learner
+
+@dataclass(frozen=True)
+class Voter:
+    name: str
+    votes: Array
+    checks: Checks
+    drift: float  # the total variation between its class shares and the sources'
+
+    @property
+    def merit(self) -> float:
+        # A class that the target lacks cannot return to the sources, which `drift` makes up for.
+        fit = 0.3 * self.checks.learnable - 0.28 * np.log(1.02 - self.checks.smooth)
+        return float(fit + self.checks.returning + 0.45 * self.drift + HEAD_START[self.name])
 
 
 @dataclass(frozen=True)
 class Report:
+    """What AutoDA chose, and on what evidence."""
+
     trust: dict[int, float]  # by `sample_domain`
-    merits: dict[Name, float]
-    weights: dict[Name, float]
+    dropped: list[int]
+    weights: dict[str, float]  # by voter
+    checks: dict[str, Checks]
+
+    @property
+    def choice(self) -> str:
+        return max(self.weights, key=self.weights.__getitem__)
+
+    @property
+    def helped(self) -> float:
+        """The share of the vote that went to adapted voters. It is evidence, not a probability."""
+        return sum(weight for name, weight in self.weights.items() if name in LEARNERS)
 
 
 class AutoDA(Adapter):
-    """Adapts with no settings, and falls back on the sources where adapting does not hold up."""
+    """Adapts with no settings, and leans on the sources alone where adapting does not hold up.
+
+    It drops sources whose labels do not follow their features. Four learners then adapt at
+    different scales, with or without assuming the sources' class shares. They vote beside two
+    source-only classifiers, each weighted by how well its labels suit the target's own structure.
+    `report_` holds the evidence.
+    """
 
     id = "auto"
     title = "AutoDA"
@@ -48,60 +87,66 @@ class AutoDA(Adapter):
     preprocess: Preprocess = "root"
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        axes, C = problem.axes(256), problem.n_classes
-        centred = np.concatenate([unit(axes.X[rows] - axes.X[rows].mean(0)) for rows in problem.domains.values()])
-        trust = source_trust([(centred[rows], problem.y[rows]) for rows in problem.sources])
-        kept = np.ones(len(axes.X), bool)
-        for rows, level in zip(problem.sources, trust, strict=True):
-            kept[rows] = level >= LEAST_TRUST or self.without == "source trust"
+        axes, classes = problem.axes(256), problem.n_classes
+        domains = [axes.X[rows] for rows in problem.domains.values()]
+        centred = np.concatenate([unit(X - X.mean(0)) for X in domains])
+        levels = source_trust([(centred[rows], problem.y[rows]) for rows in problem.sources])
+        trust = dict(zip(problem.domains, levels.tolist(), strict=False))
+        dropped = [
+            id_ for id_ in trust if trust[id_] < LEAST_TRUST and self.without != "source trust"
+        ]
+        kept = np.repeat([id_ not in dropped for id_ in problem.domains], list(map(len, domains)))
         pooled, centred, y = axes.X[kept], centred[kept], problem.y[kept[problem.source]]
-        n, shares = len(y), np.bincount(y, minlength=C) / len(y)
+        n, shares = len(y), np.bincount(y, minlength=classes) / len(y)
 
         judge = Judge.of(centred[:n], y, centred[n:])
         graph = laplacian(centred[n:], neighborhoods(centred[n:], 5), sharp=True)
-        spaces = {EQUAL: Space(centred if CFG["centre"] else pooled, y, C), FREE: Space(pooled, y, C)}
-        learners = {
-            (assumption, name): Learner(space, scale, graph)
-            for assumption, space in spaces.items()
-            for name, scale in SCALES.items()
-            if self.without not in (assumption, name)
-        }
-        votes: dict[Name, Array] = {}
-        for kind in ("logistic", "1nn") * (self.without != PLAIN):
-            rows = spread(n, 20_000)
-            votes[PLAIN, kind] = np.zeros((len(pooled) - n, C))
-            present = np.unique(y[rows], return_inverse=True)
-            votes[PLAIN, kind][:, present[0]] = train(kind, pooled[rows], present[1]).predict_proba(pooled[n:])
+        # Centring each domain is right only if their class shares are alike.
+        spaces = {True: Space(centred, y, classes), False: Space(pooled, y, classes)}
 
-        def merit(vote: Array) -> float:
-            checks, found = judge(vote.argmax(1)), np.bincount(vote.argmax(1), minlength=C) / len(vote)
-            return 0.5 * checks.smooth - CFG["lg"] * np.log(1.02 - checks.smooth) + 0.3 * checks.learnable + checks.returning + CFG["tv"] * np.abs(found - shares).sum() / 2
+        def voter(name: str, votes: Array) -> Voter:
+            labels = votes.argmax(1)
+            drift = np.abs(np.bincount(labels, minlength=classes) / len(labels) - shares).sum() / 2
+            return Voter(name, votes, judge(labels), drift)
 
-        merits = {name: merit(vote) for name, vote in votes.items()}
+        def rounds_of(name: str) -> Iterator[Voter]:
+            scale, equal = LEARNERS[name]
+            learner, guess = Learner(spaces[equal], scale, graph), None
+            for number in range(1, self.max_iter + 1):
+                votes = as_votes(learner.scores(guess), shares if equal else None)
+                yield voter(name, votes)
+                guess = Guess.of(votes, min(1, 0.4 + 0.1 * number))
 
-        def tally(names: list[Name]) -> tuple[Array, dict[Name, float]]:
-            weights = softmax([merits[name] / TEMPERATURE for name in names])
-            vote = sum(weight * votes[name] for name, weight in zip(names, weights, strict=True))
-            if self.without != "smoothing":
-                vote = smoothed(vote, graph, 0.9 * judge(vote.argmax(1)).smooth ** 2)
-            return vote / vote.sum(1, keepdims=True), dict(zip(names, weights.tolist(), strict=True))
+        plain = [
+            voter(name, _plain_votes(kind, pooled, y, classes))
+            for name, kind in PLAIN.items()
+            if self.without not in name
+        ]
+        for adapted in zip(
+            *(rounds_of(name) for name in LEARNERS if self.without not in name), strict=True
+        ):
+            voters = [*adapted, *plain]
+            weights = softmax([each.merit / TEMPERATURE for each in voters])
+            votes = np.average([each.votes for each in voters], 0, weights)
+            if self.without != "smoothing":  # further along a graph that the voters agree with
+                reach = 0.9 * np.median([max(0, each.checks.smooth) for each in voters]) ** 2
+                votes = smoothed(votes, graph, reach)
+            directions = spaces[False].directions(LOCAL, Guess.of(votes, 1))
+            known = np.r_[np.eye(classes)[y], votes / votes.sum(1, keepdims=True)]
+            classifier = NearbyVotes(unit(product(pooled, directions)), known.astype(np.float32))
+            checks = {each.name: each.checks for each in voters}
+            report = Report(
+                trust, dropped, dict(zip(checks, weights.tolist(), strict=True)), checks
+            )
+            yield Step(
+                Projection(axes.basis, directions), classifier, votes.argmax(1), report=report
+            )
 
-        guesses: dict[Name, Guess] = {}
-        for number in range(1, self.max_iter + 1):
-            for name, learner in learners.items():
-                votes[name] = as_votes(learner.scores(guesses.get(name)), shares if name[0] == EQUAL else None)
-                merits[name] = merit(votes[name])
-            vote, weights = tally(list(votes))
-            admitted = min(1, 0.4 + 0.1 * number)
-            own = {a: tally([name for name in votes if name[0] in (a, PLAIN)])[0] for a, _ in learners} if not CFG["cross"] else dict.fromkeys(spaces, vote)
-            share = number >= CFG["alone"] and (not CFG["mix"] or (number - CFG["alone"]) % CFG["mix"] == 0)
-            guesses = {name: _guess(own[name[0]] if share else votes[name], admitted) for name in learners}
-            directions = spaces[FREE].directions(SCALES["local"], _guess(vote, 1))
-            Z = unit(product(pooled, directions))
-            classifier = NearbyVotes(Z, np.r_[np.eye(C)[y], vote].astype(np.float32))
-            yield Step(Projection(axes.basis, directions), classifier, vote.argmax(1))
 
-
-def _guess(votes: Array, share: float) -> Guess:
-    labels, rows = votes.argmax(1), surest(votes, share)
-    return Guess(rows, labels[rows], np.bincount(labels, minlength=votes.shape[1]) / len(labels))
+def _plain_votes(kind: str, X: Array, y: Array, n_classes: int) -> Array:
+    rows, votes = spread(len(y), 20_000), np.zeros((len(X) - len(y), n_classes))
+    present, labels = np.unique(y[rows], return_inverse=True)
+    votes[:, present] = (
+        train(kind, X[rows], labels).predict_proba(X[len(y) :]) if present[1:].size else 1
+    )
+    return votes

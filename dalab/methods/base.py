@@ -31,6 +31,7 @@ class Step:
     labels: Array  # of the problem's target rows
     terms: dict[str, float] = field(default_factory=dict)
     eta: float | None = None
+    report: Any = None  # becomes `report_`
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,11 @@ class Adapter(_Declared):
         with own_threads():
             problem = pose(X, codes, domain, self.preprocess, int(self.random_state))
             step = self._iterate(type(self)(**checked), problem, callback)  # type: ignore[arg-type]
-        self.scalers_, self.classifier_ = problem.scalers, step.classifier
+        self.scalers_, self.classifier_, self.report_ = (
+            problem.scalers,
+            step.classifier,
+            step.report,
+        )
         codes[problem.order[problem.target]] = step.labels
         self.transduction_ = self.classes_[codes]
         return self

@@ -14,7 +14,7 @@ def change_bars(
     title: str,
     measure: str,
     published: Mapping[str, float] | None = None,
-    height: int = 215,
+    height: int = 205,
 ) -> go.Figure:
     """One bar for each variant. The changes are fractions, and are drawn as points."""
 
@@ -31,6 +31,7 @@ def change_bars(
     traces = [bars("dalab", changes, GOOD if published else signs)]
     if published:
         traces.append(bars("published", published, MUTED))
+    height = max(height, 80 + 15 * len(changes))
     ends = [0.0, *(100 * value for value in [*changes.values(), *(published or {}).values()])]
     pad = 0.16 * max(max(ends) - min(ends), 1)
     x = axis(
@@ -63,16 +64,6 @@ def share_bars(shares: pd.DataFrame) -> go.Figure:
     ]  # fmt: skip
     y = {"autorange": "reversed", "automargin": True, "type": "category"}
     named = shares.shape[1] <= len(CLASSES)
-    key = {
-        "orientation": "h",
-        "x": 0,
-        "y": 0,
-        "yref": "container",
-        "yanchor": "bottom",
-        "traceorder": "normal",
-    }
     x = axis("Share of the labelled rows", range=[0, 1], **PERCENT)
     height = 150 + 24 * len(domains)
-    return figure(
-        traces, height, "Classes", barmode="stack", xaxis=x, yaxis=y, showlegend=named, legend=key
-    )
+    return figure(traces, height, "Classes", barmode="stack", xaxis=x, yaxis=y, showlegend=named)

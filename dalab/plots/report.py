@@ -11,7 +11,7 @@ from dalab.plots.scatter import Panel, embeddings
 from dalab.study.outputs import predictions
 from dalab.study.overview import class_shares, describe
 from dalab.study.points import Points
-from dalab.study.result import Result, headline, verdict
+from dalab.study.result import Result, decisions, headline, verdict
 from dalab.study.run import show
 
 STYLE = """
@@ -56,7 +56,7 @@ def report(result: Result, baseline: Result) -> bytes:
         f"<h1>{escape(run.kind.title)}: {escape(run.task)}</h1>",
         table(headline(result, baseline)),
         f"<p><b>{escape(verdict(result, baseline))}</b>",
-        *(f"<p><small>{escape(note)}</small>" for note in [*run.notes, sample]),
+        *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes, sample]),
         *charts[:2],
         "<h2>Predictions</h2>" + guesses.reset_index().to_html(index=False, float_format="%.2f"),
         "<h2>Data</h2>" + describe(run.data).to_html(index=False, float_format="%.2f") + charts[2],

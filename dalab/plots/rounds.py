@@ -1,16 +1,18 @@
 """What happened in each round of a fit."""
 
 from collections.abc import Sequence
+from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.methods.base import Round
-from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, level, line, tag
+from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, heading, level, line, tag
 from dalab.study.result import Truth
 
 
 def progress_curve(
-    history: Sequence[Round], truth: Truth, baseline: float | None, rounds: int, height: int = 215
+    history: Sequence[Round], truth: Truth, baseline: float | None, rounds: int, height: int = 205
 ) -> go.Figure:
     """Accuracy in each round or, without labels, the share of pseudo-labels that changed."""
     numbers = [entry.number for entry in history]
@@ -36,3 +38,29 @@ def progress_curve(
         showlegend=False,
         annotations=[word],
     )
+
+
+def term_curves(table: pd.DataFrame) -> go.Figure:
+    """One small panel for each column, as their sizes differ too much to share an axis."""
+    across = min(5, table.shape[1])
+    down = -(-table.shape[1] // across)
+    traces, titles = [], []
+    layout: dict[str, Any] = {}
+    for i, (name, values) in enumerate(table.items()):
+        n, (row, column) = str(i + 1) if i else "", divmod(i, across)
+        left, top = column / across + 0.04, 1 - row / (down - 0.38)
+        traces.append(
+            line(name, table.index.tolist(), values.tolist(), ACCENT, xaxis=f"x{n}", yaxis=f"y{n}")
+        )
+        layout[f"xaxis{n}"] = axis(
+            "Round", domain=[left, (column + 1) / across - 0.015], anchor=f"y{n}", zeroline=False
+        )
+        layout[f"yaxis{n}"] = {
+            "domain": [max(0, top - 0.62 / (down - 0.38)), top],
+            "anchor": f"x{n}",
+            "nticks": 4,
+            "tickformat": ".3~g",
+        }
+        titles.append(heading(name, left) | {"y": top})
+    margin = {"l": 8, "r": 8, "t": 26, "b": 8, "pad": 2}
+    return figure(traces, 190 * down, annotations=titles, showlegend=False, margin=margin, **layout)

@@ -13,6 +13,7 @@ from dalab.plots.style import (
     BAD,
     CLASSES,
     GOOD,
+    LEGEND,
     MUTED,
     SERIES,
     Trace,
@@ -26,6 +27,7 @@ from dalab.plots.style import (
 from dalab.study.points import Points
 
 COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Errors"}
+FIXED_LEGEND = LEGEND | {"itemclick": False, "itemdoubleclick": False}
 
 
 @dataclass(frozen=True)
@@ -36,9 +38,10 @@ class Panel:
 
 
 def color_groups(
-    data: Dataset, points: Points, predicted: Array, by: str
+    data: Dataset, points: Points, predicted: Array, by: str, guessed: bool = False
 ) -> tuple[Array, list[tuple[str, str]]]:
-    """Each point's group, and each group's name and colour."""
+    """Each point's group, and each group's name and colour. A target point's class is its true
+    one, unless that is unknown or `guessed` is set."""
     if by == "domain":
         return points.domain, [(name, cycle(SERIES, i)) for i, name in enumerate(data)]
     if by == "correct":
@@ -46,7 +49,7 @@ def color_groups(
         groups = np.where(judged, 1 + (predicted != points.label), 0)
         return groups, [("not scored", MUTED), ("right", GOOD), ("wrong", BAD)]
     key = [(data.class_name(label), cycle(CLASSES, i)) for i, label in enumerate(data.classes)]
-    return np.where(points.label >= 0, points.label, predicted), key
+    return np.where(guessed or points.label < 0, predicted, points.label), key
 
 
 def colors(groups: Array, key: Sequence[tuple[str, str]]) -> dict[str, Any]:
@@ -68,6 +71,13 @@ def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
     ]
 
 
+def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
+    """The legend. It leaves the groups out where they outnumber the colours."""
+    sides = legend([("source", MUTED)], opacity=0.5) + legend([("target", MUTED)], symbol="diamond")
+    groups = [key[group] for group in sorted(shown)] if len(shown) <= len(CLASSES) else []
+    return sides + legend(groups, symbol="square")
+
+
 def side_marker(is_target: bool, n_points: int) -> dict[str, Any]:
     size = 7 if n_points < 1000 else 5 if n_points < 2500 else 4
     if is_target:
@@ -86,44 +96,68 @@ def blank_axis(name: str, **options: Any) -> dict[str, Any]:
     }
 
 
+def _class_tags(
+    xy: Array, groups: Array, names: Sequence[str], **place: Any
+) -> list[dict[str, Any]]:
+    """With more classes than colours, the largest are named where they lie."""
+    tags, sizes = [], np.bincount(groups)
+    for group in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), 20)]:
+        members = xy[groups == group]
+        x, y = members[np.abs(members - np.median(members, 0)).sum(1).argmin()].tolist()
+        tags.append(tag(f"<b>{names[group]}</b>", x, y, font={"size": 11}, **place))
+    return tags
+
+
 def embeddings(
-    data: Dataset, points: Points, panels: Sequence[Panel], by: str, kind: str, height: int = 370
+    data: Dataset,
+    points: Points,
+    panels: Sequence[Panel],
+    by: str,
+    kind: str,
+    height: int = 345,
+    beneath: Sequence[Trace] = (),
+    picked: Array | None = None,
 ) -> go.Figure:
-    """Panels side by side. A point's `customdata` is its position in `points`."""
-    traces: list[Trace] = []
+    """Panels side by side, with the `picked` points lit up. `by` is one of COLORINGS, or
+    "prediction". `point_of` turns a selected mark back into a point."""
+    traces: list[Trace] = [*beneath]
     layout: dict[str, Any] = {"annotations": []}
     shown: set[int] = set()
     for i, panel in enumerate(panels):
         n = str(i + 1) if i else ""
-        left, right = (i + 0.03 * i) / len(panels), (i + 0.97 + 0.03 * i) / len(panels)
-        layout[f"xaxis{n}"] = blank_axis(f"{kind} 1", domain=[left, min(right, 1)], anchor=f"y{n}")
+        left, right = 1.015 * i / len(panels), 1 if i == len(panels) - 1 else 0.49
+        layout[f"xaxis{n}"] = blank_axis(f"{kind} 1", domain=[left, right], anchor=f"y{n}")
         layout[f"yaxis{n}"] = blank_axis("" if i else f"{kind} 2", anchor=f"x{n}")
         layout["annotations"].append(heading(panel.title, left))
-        groups, key = color_groups(data, points, panel.predicted, by)
+        groups, key = color_groups(data, points, panel.predicted, by, by == "prediction")
         shown |= set(groups.tolist())
-        names = np.array([plain(name) for name, _ in key], object)
+        names = [plain(name) for name, _ in key]
         for is_target in False, True:
             rows = np.flatnonzero(points.in_target == is_target)
-            traces.append({
+            trace = {
                 "type": "scattergl", "mode": "markers", "showlegend": False,
                 "x": panel.xy[rows, 0], "y": panel.xy[rows, 1], "xaxis": f"x{n}", "yaxis": f"y{n}",
                 "marker": colors(groups[rows], key) | side_marker(is_target, len(groups)),
-                "customdata": rows.tolist(), "text": names[groups[rows]].tolist(),
+                "text": [names[group] for group in groups[rows].tolist()],
                 "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
-            })  # fmt: skip
-        # With more classes than colours, the largest are named where they lie.
+            }  # fmt: skip
+            if picked is not None and len(picked):
+                trace["selectedpoints"] = np.flatnonzero(np.isin(rows, picked)).tolist()
+                trace |= {
+                    "selected": {"marker": {"opacity": 1, "size": 10}},
+                    "unselected": {"marker": {"opacity": 0.1}},
+                }
+            traces.append(trace)
         if by == "class" and len(key) > len(CLASSES):
-            for group in np.argsort(-np.bincount(groups), kind="stable")[: min(len(shown), 20)]:
-                if len(members := panel.xy[groups == group]):
-                    x, y = members[np.abs(members - np.median(members, 0)).sum(1).argmin()].tolist()
-                    place = {"xref": f"x{n}", "yref": f"y{n}", "font": {"size": 10}}
-                    layout["annotations"].append(tag(names[group], x, y, **place))
-    traces += legend([("source", MUTED)], opacity=0.5) + legend(
-        [("target", MUTED)], symbol="diamond"
-    )
-    if len(shown) <= len(CLASSES):
-        traces += legend([key[group] for group in sorted(shown)], symbol="square")
-    key_look = {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"}
-    key_look |= {"itemclick": False, "itemdoubleclick": False}
+            layout["annotations"] += _class_tags(
+                panel.xy, groups, names, xref=f"x{n}", yref=f"y{n}"
+            )
     margin = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
-    return figure(traces, height, margin=margin, legend=key_look, **layout)
+    return figure(
+        [*traces, *key_traces(key, shown)], height, margin=margin, legend=FIXED_LEGEND, **layout
+    )
+
+
+def point_of(points: Points, trace: int, index: int) -> int:
+    """Each panel has a trace of source points, then one of target points."""
+    return index + trace % 2 * int(np.sum(~points.in_target))

@@ -13,6 +13,14 @@ CLASSES = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6",
            "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")  # fmt: skip
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b9ac00", "#8c6bb1")
 ACCENT, GOOD, BAD, MUTED = "#2f7ed8", "#2f7ed8", "#d55e00", "#8a9099"
+LEGEND = {
+    "orientation": "h",
+    "x": 0,
+    "y": 0,
+    "yref": "container",
+    "yanchor": "bottom",
+    "traceorder": "normal",
+}
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
 
 
@@ -42,7 +50,13 @@ def heading(text: str, x: float = 0) -> dict[str, Any]:
     return {"text": text, "showarrow": False, "font": {"size": 14}, **place}
 
 
-def figure(traces: Sequence[Trace], height: int, title: str = "", **layout: Any) -> go.Figure:
+def figure(
+    traces: Sequence[Trace],
+    height: int,
+    title: str = "",
+    frames: Sequence[object] = (),
+    **layout: Any,
+) -> go.Figure:
     layout = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 34 if title else 10, "b": 8, "pad": 2},
@@ -54,11 +68,11 @@ def figure(traces: Sequence[Trace], height: int, title: str = "", **layout: Any)
             "pad": {"t": 6},
             "font": {"size": 14},
         },
-        "legend": {"orientation": "h", "x": 0, "y": 0, "yref": "container", "yanchor": "bottom"},
+        "legend": LEGEND,
         **layout,
     }
     # Validation would take longer than a fit. A test validates every figure instead.
-    return go.Figure({"data": list(traces), "layout": layout}, _validate=False)
+    return go.Figure({"data": list(traces), "layout": layout, "frames": frames}, _validate=False)
 
 
 def line(name: str, x: Any, y: Any, color: str, **options: Any) -> Trace:

@@ -17,7 +17,8 @@ def _table() -> dict[str, Any]:
 
 
 def default_method(data: Dataset) -> str:
-    return "td-ddc"
+    """AutoDA for a user's files, where no setting can be checked against labels."""
+    return "auto" if data.origin else "td-ddc"
 
 
 def has_preset(method: str, dataset: str) -> bool:

@@ -101,8 +101,12 @@ def summary(result: Result, baseline: Result) -> dict[str, Any]:
         "consistency": result.consistency,
         "rounds": result.model.n_iter_,
         "seconds": result.seconds,
-        "notes": run.notes,
-    }
+        "notes": [*decisions(result), *run.notes],
+    } | (
+        {"trust": source_trust(result), "weights": result.model.report_.weights}
+        if result.model.report_
+        else {}
+    )
 
 
 def headline(result: Result, baseline: Result) -> dict[str, str]:
@@ -116,6 +120,25 @@ def headline(result: Result, baseline: Result) -> dict[str, str]:
         "Consistency": f"{result.consistency:.1%}",
         "Confidence": f"{result.confidence.mean():.1%}",
     }
+
+
+def decisions(result: Result) -> list[str]:
+    """AutoDA's report in words. Other methods decide nothing."""
+    report = result.model.report_
+    if not report:
+        return []
+    sureness = "strong" if report.helped > 0.9 else "mixed" if report.helped > 0.5 else "weak"
+    words = [
+        f"AutoDA leant on “{report.choice}” ({report.weights[report.choice]:.0%} of the vote). "
+        f"The evidence that adaptation helped is {sureness}."
+    ]
+    if dropped := [result.run.sources[id_ - 1] for id_ in report.dropped]:
+        words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
+    return words
+
+
+def source_trust(result: Result) -> dict[str, float]:
+    return {name: result.model.report_.trust[id_] for id_, name in enumerate(result.run.sources, 1)}
 
 
 def did_harm(result: Result, baseline: Result) -> bool:

@@ -10,7 +10,7 @@ from dalab.errors import InputError
 from dalab.methods import find_method
 from dalab.methods.base import Adapter
 from dalab.methods.params import Param, Value
-from dalab.study.presets import preset_params
+from dalab.study.presets import default_method, preset_params
 
 LABEL_TUNED = "The preset was chosen by accuracy on the target's labels, so it flatters the method."
 
@@ -22,7 +22,7 @@ class Run:
     data: Dataset
     sources: Sequence[str]
     targets: Sequence[str]
-    method: str = "td-ddc"
+    method: str = ""  # by default, the one that suits the data
     params: Mapping[str, Value] = field(default_factory=dict)
     preset: bool = False
 
@@ -30,7 +30,7 @@ class Run:
         sources, targets = self.data.task(self.sources, self.targets)
         object.__setattr__(self, "sources", tuple(domain.name for domain in sources))
         object.__setattr__(self, "targets", tuple(domain.name for domain in targets))
-        object.__setattr__(self, "method", find_method(self.method).id)
+        object.__setattr__(self, "method", find_method(self.method or default_method(self.data)).id)
         given = {name: self.parameter(name).check(name, v) for name, v in self.params.items()}
         baseline = self.baseline
         changed = {name: value for name, value in given.items() if value != baseline[name]}

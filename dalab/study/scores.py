@@ -21,11 +21,17 @@ def _prepare(run: Run) -> tuple[Judge, Array, Array]:
     """A judge of the task, the classes, and the order in which it expects the target's rows."""
     X, y, domain = run.data.pack(run.sources, run.targets)
     classes, codes = encode_labels(y, domain > 0)
-    problem = pose(np.ascontiguousarray(X, np.float32), codes, domain, str(run.settings["preprocess"]), 0)
+    problem = pose(
+        np.ascontiguousarray(X, np.float32), codes, domain, str(run.settings["preprocess"]), 0
+    )
     n = len(problem.y)
     source, target = spread(n, MAX_ROWS), n + spread(len(X) - n, MAX_ROWS)
     Zs, Zt = np.split(principal_axes(problem.X[np.r_[source, target]], 256).X, [len(source)])
-    return Judge.of(Zs - Zs.mean(0), problem.y[source], Zt - Zt.mean(0)), classes, problem.order[target] - n
+    return (
+        Judge.of(Zs - Zs.mean(0), problem.y[source], Zt - Zt.mean(0)),
+        classes,
+        problem.order[target] - n,
+    )
 
 
 def consistency(run: Run, predictions: Array) -> float:

@@ -16,7 +16,7 @@ from dalab.study.run import Run
 from dalab.study.trial import Trial
 
 FULL = "full method"
-USUAL = ("source-only", "jda", "td-ddc", "icdav")
+USUAL = ("source-only", "jda", "td-ddc", "icdav", "auto")
 MAX_RUNS = 20_000
 Runs = Run | Sequence[Run]
 Grid = Mapping[str, Sequence[Value]]

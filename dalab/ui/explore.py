@@ -7,17 +7,19 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dalab.methods.base import Round
-from dalab.plots import umap_process
+from dalab.plots import replay, umap_process
 from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.rounds import progress_curve
-from dalab.plots.scatter import Panel, embeddings
+from dalab.plots.scatter import Panel, embeddings, point_of
 from dalab.study.engine import evaluate
+from dalab.study.points import MAX_POINTS
 from dalab.study.result import Result, did_harm, headline, verdict
 from dalab.study.run import Run
 from dalab.study.studies import part_trials
 from dalab.ui.charts import chart
-from dalab.ui.work import fitted, laid_out, points_of
+from dalab.ui.inspection import pick, picked
+from dalab.ui.work import fitted, frames_of, laid_out, points_of
 
 Report = Callable[[float, str], object]
 
@@ -34,7 +36,7 @@ MEANINGS = {
 }
 
 
-def fit_live(run: Run, baseline: Result, curve: DeltaGenerator, report: Report) -> Result:
+def fit_live(run: Run, baseline: Result, curve: DeltaGenerator | None, report: Report) -> Result:
     """Fit the run, drawing its rounds as they arrive."""
     rounds = int(run.settings.get("max_iter", 1))
     history: list[Round] = []
@@ -44,7 +46,7 @@ def fit_live(run: Run, baseline: Result, curve: DeltaGenerator, report: Report) 
         nonlocal drawn
         history.append(entry)
         report(entry.number / rounds, f"Round {entry.number} of {rounds}")
-        if time.monotonic() - drawn > REDRAW and entry.number < rounds:
+        if curve and time.monotonic() - drawn > REDRAW and entry.number < rounds:
             with curve:
                 figure = progress_curve(history, baseline.truth, baseline.accuracy, rounds)
                 chart(figure, "accuracy-per-iteration", key=f"round-{entry.number}")
@@ -69,15 +71,42 @@ def show_scores(result: Result, baseline: Result) -> None:
     st.markdown(f"{words}  \n:gray[{cost}]", width="stretch")
 
 
-def show_embeddings(result: Result, baseline: Result, kind: str, by: str, report: Report) -> None:
-    points = points_of(result.run)
-    waiting = kind == "umap" and not umap_process.ready()
+def show_embeddings(
+    result: Result, baseline: Result, kind: str, by: str, replaying: bool, report: Report
+) -> None:
+    run, waiting = result.run, kind == "umap" and not umap_process.ready()
     kind = "pca" if waiting else kind
-    panels = []
-    for title, shown in ("Before", baseline), (f"After {result.run.kind.title}", result):
-        xy = laid_out(shown, kind, lambda done: report(done, f"Drawing {LAYOUTS[kind]}"))
-        panels.append(Panel(f"<b>{title}</b>", xy, points.predicted(shown)))
-    chart(embeddings(result.run.data, points, panels, by, LAYOUTS[kind]), "embeddings")
+    points = points_of(run, replay.MAX_POINTS if replaying else MAX_POINTS)
+
+    def progress(done: float) -> None:
+        report(done, f"Drawing {LAYOUTS[kind]}")
+
+    def select() -> None:
+        marks = st.session_state["embedding-marks"].selection.points
+        pick(
+            run,
+            [point_of(points, mark["curve_number"], mark["point_index"]) for mark in marks],
+            "samples",
+        )
+
+    if replaying:
+        frames = frames_of(result, kind, replay.MAX_POINTS, progress)
+        chart(replay.replay(result, baseline, points, frames, by, LAYOUTS[kind]), "replay")
+    else:
+        titles = "<b>Before</b>", f"<b>After {run.kind.title}</b>"
+        panels = [
+            Panel(title, laid_out(shown, kind, progress), points.predicted(shown))
+            for title, shown in zip(titles, (baseline, result), strict=True)
+        ]
+        figure = embeddings(run.data, points, panels, by, LAYOUTS[kind], picked=picked(run))
+        figure.layout.dragmode = "lasso"
+        chart(
+            figure,
+            "embeddings",
+            key="embedding-marks",
+            on_select=select,
+            selection_mode=("points", "lasso"),
+        )
     if len(points.X) < points.total:
         st.caption(
             f"A sample of {len(points.X):,} of the {points.total:,} rows, by domain and class."

@@ -117,7 +117,7 @@ def _pick_preset(data: Dataset, method: str) -> bool:
 
 def _pick_parameters(run: Run) -> None:
     declared = run.kind.parameters()
-    front = [name for name, param in declared.items() if param.main] or list(declared)[:1]
+    front = [name for name, param in declared.items() if param.main]
     for name in front:
         _slider(run, name)
     more = st.expander("More settings", key="more-settings", on_change="rerun")

@@ -23,7 +23,7 @@ def pick_grid(run: Run) -> Grid:
     titles = {name: param.title for name, param in declared.items()}
     columns, grid = st.columns(4), {}
     with columns[0]:
-        first = state.menu("vary", "Vary", titles, "lam")
+        first = state.menu("vary", "Vary", titles, "lam" if "lam" in titles else "max_iter")
     del titles[first]
     with columns[2]:
         second = state.menu("by", "Against", {NOTHING: "Nothing (curves)"} | titles)

@@ -10,12 +10,12 @@ from dalab.core.arrays import Array
 from dalab.memo import Memo
 from dalab.methods.base import Adapter, Round
 from dalab.plots.embedding import Progress, layout
-from dalab.study.points import Points
+from dalab.study.points import MAX_POINTS, Points
 from dalab.study.result import Result, solve
 from dalab.study.run import Run
 
 _fits = Memo(megabytes=1024, entries=64)
-_pictures = Memo(megabytes=256, entries=512)
+remembered = Memo(megabytes=256, entries=256).get
 
 
 def fitted(run: Run, on_round: Callable[[Round], None] | None = None) -> Result:
@@ -26,18 +26,40 @@ def fitted(run: Run, on_round: Callable[[Round], None] | None = None) -> Result:
     return Result(run, *_fits.get(run.key, fit))
 
 
-def points_of(run: Run) -> Points:
+def points_of(run: Run, limit: int = MAX_POINTS) -> Points:
     domains = tuple(domain.digest for domain in run.data.domains.values())
-    return _pictures.get((domains, run.source_only().key), lambda: Points.of(run))
+    return remembered((domains, run.key[:2], limit), lambda: Points.of(run, limit))
 
 
-def laid_out(result: Result, kind: str, progress: Progress, round: int | None = None) -> Array:
+def _anchor(run: Run, limit: int) -> Array:
+    baseline = run.source_only()
+    return remembered(
+        (baseline.key, "anchor", limit),
+        lambda: layout(points_of(run, limit).coordinates(fitted(baseline)), "pca"),
+    )
+
+
+def laid_out(result: Result, kind: str, progress: Progress) -> Array:
     """The result's points in two dimensions, facing the same way as all others of its task."""
-    points, baseline = points_of(result.run), result.run.source_only()
-    anchor = _pictures.get(
-        (baseline.key, "anchor"), lambda: layout(points.coordinates(fitted(baseline)), "pca")
+    run = result.run
+    return remembered(
+        (run.key, kind),
+        lambda: layout(
+            points_of(run).coordinates(result), kind, _anchor(run, MAX_POINTS), progress
+        ),
     )
-    return _pictures.get(
-        (result.run.key, kind, round),
-        lambda: layout(points.coordinates(result, round), kind, anchor, progress),
-    )
+
+
+def frames_of(result: Result, kind: str, limit: int, progress: Progress) -> list[Array]:
+    """A layout of the raw space and of each round. Each starts from the one before."""
+
+    def lay_out() -> list[Array]:
+        frames, count = [_anchor(result.run, limit)], result.model.n_iter_ + 1
+        for number in range(count):
+            progress(number / count)
+            frames.append(
+                layout(points_of(result.run, limit).coordinates(result, number), kind, frames[-1])
+            )
+        return frames[1:]
+
+    return remembered((result.run.key, kind, "frames"), lay_out)

@@ -4,7 +4,6 @@ from browsing import DALAB, download, metric, plot, select, serving, settle, vis
 from samples import clinic, write_tables
 
 import dalab
-from dalab.study.presets import default_method
 from dalab.study.tables import to_csv
 
 
@@ -31,7 +30,7 @@ def save(page, name):
 
 def solved(folder, **reading):
     data = dalab.load(folder, **reading)
-    return dalab.solve(dalab.Run(data, *data.complete_task(), default_method(data)))
+    return dalab.solve(dalab.Run(data, *data.complete_task()))
 
 
 @pytest.fixture

@@ -69,7 +69,7 @@ def test_compare_keeps_the_task_from_explore(page, app, run):
     page.get_by_role("link", name="Compare").click()
     plot(page, "intervals").wait_for()
     settle(page)
-    table = dalab.compare(run, ["source-only", "jda", "td-ddc", "icdav"])
+    table = dalab.compare(run, ["source-only", "jda", "td-ddc", "icdav", "auto"])
     assert traces(page, "intervals")[0]["x"] == pytest.approx(table.accuracy.tolist())
     page.get_by_text("Download or repeat this").click()
     latex = download(page, page.get_by_role("button", name="table.tex")).read_text()

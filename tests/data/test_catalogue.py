@@ -52,7 +52,7 @@ def test_real_files(data_folder):
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_pack_masks_the_target(name):
     data = dalab.load(name)
-    first, second, third, _ = data
+    first, second, third, *_ = data
     X, y, domain = data.pack(sources=[second], targets=[third, first])
     np.testing.assert_array_equal(X[domain == -2], data[first].X)
     np.testing.assert_array_equal(y[domain == 1], data[second].y)

@@ -24,7 +24,7 @@ def sites(tmp_path, monkeypatch):
 
 
 def test_run_writes_all_that_can_be_taken_home(sites, shell):
-    line = "run sites --set preprocess=pooled --out p.csv --features z.csv --save keep/s.json"
+    line = "run sites --set max_iter=5 --out p.csv --features z.csv --save keep/s.json"
     printed = json.loads(shell(line + " --report r.html --json"))
     table = pd.read_csv("p.csv", dtype=str)
     assert (printed["accuracy"], printed["accuracy_per_iteration"]) == (None, None)

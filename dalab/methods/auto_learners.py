@@ -13,7 +13,7 @@ from dalab.core.neighbors import SteadyNeighbors, neighborhoods
 from dalab.core.parallel import gram, product
 from dalab.core.quadratic import Quadratic, squares
 from dalab.core.terms import Means, ridge, within_scatter
-from dalab.core.votes import smoothed
+from dalab.core.votes import smoothed, surest
 
 LANDMARKS = 400
 
@@ -28,11 +28,9 @@ class Scale:
     along_target: bool = False  # link rows within domains only, and spread scores over the target
 
 
-SCALES = {
-    "broad": Scale(160, 8, 4, 0.02, 1.4),
-    "local": Scale(64, 3, 1, 0.1, 1),
-    "compact": Scale(32, 5, 4, 0.02, 1.4, along_target=True),
-}
+BROAD = Scale(160, 8, 4, 0.02, 1.4)
+LOCAL = Scale(64, 3, 1, 0.1, 1)
+COMPACT = Scale(32, 5, 4, 0.02, 1.4, along_target=True)
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,11 @@ class Guess:
     rows: Array
     labels: Array
     shares: Array  # of all the target's rows
+
+    @classmethod
+    def of(cls, votes: Array, admitted: float) -> "Guess":
+        labels, rows = votes.argmax(1), surest(votes, admitted)
+        return cls(rows, labels[rows], np.bincount(labels, minlength=votes.shape[1]) / len(labels))
 
 
 class Space:
@@ -67,7 +70,9 @@ class Space:
         else:
             by_class, gaps = self.class_gaps(self.X, self.source, guess)
             cost += by_class + 3 * squares(guess.shares @ gaps)
-        return unit(least_eigenvectors(cost.matrix(self.X.shape[1]), self.covariance, scale.dimensions).T).T
+        return unit(
+            least_eigenvectors(cost.matrix(self.X.shape[1]), self.covariance, scale.dimensions).T
+        ).T
 
 
 class Learner:
@@ -80,10 +85,9 @@ class Learner:
         space, scale, n = self.space, self.scale, len(self.space.y)
         Z = unit(product(space.X, space.directions(scale, guess)))
         if self.neighbors.moved(Z):
-            if scale.along_target:
-                graph = sparse.block_diag([laplacian(side, neighborhoods(side, scale.neighbors), sharp=True) for side in (Z[:n], Z[n:])], "csr")
-            else:
-                graph = laplacian(Z, neighborhoods(Z, scale.neighbors), sharp=True)
+            parts = (Z[:n], Z[n:]) if scale.along_target else (Z,)
+            graphs = [laplacian(P, neighborhoods(P, scale.neighbors), sharp=True) for P in parts]
+            graph = sparse.block_diag(graphs, "csr")
             self.penalty = source_loss(n, len(Z)) + scale.rho * graph
         Z /= scale.width
         features = KernelMap.on(Z, LANDMARKS)(Z)

@@ -1,0 +1,105 @@
+"""A fit as an animation. All its frames go to the browser, which plays them by itself."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from dalab.core.arrays import Array
+from dalab.plots.scatter import blank_axis, color_groups, colors, key_traces, side_marker
+from dalab.plots.style import ACCENT, MUTED, figure
+from dalab.study.points import Points
+from dalab.study.result import Result
+
+MAX_POINTS = 900  # only SVG points glide, and more of them would stutter
+GLIDE = 600  # milliseconds
+
+
+def _motion(hold: int = GLIDE + 150, glide: int = GLIDE, **options: Any) -> dict[str, Any]:
+    timing = {
+        "frame": {"duration": hold, "redraw": False},
+        "transition": {"duration": glide, "easing": "cubic-in-out"},
+    }
+    return {"mode": "immediate", **timing, **options}
+
+
+def replay(
+    result: Result, baseline: Result, points: Points, layouts: Sequence[Array], by: str, kind: str
+) -> go.Figure:
+    """`layouts` holds the raw space, then each round. Target points show their pseudo-labels."""
+    frames: list[dict[str, Any]] = []
+    seen = set()
+    for number, xy in enumerate(layouts):
+        shown = result if number else baseline
+        groups, key = color_groups(
+            result.run.data, points, points.predicted(shown, number), by, guessed=True
+        )
+        seen |= set(groups.tolist())
+        traces = [
+            {"type": "scatter", "mode": "markers", "hoverinfo": "skip", "showlegend": False,
+             "x": xy[rows, 0].tolist(), "y": xy[rows, 1].tolist(),
+             "marker": colors(groups[rows], key) | side_marker(is_target, len(groups))}
+            for is_target in (False, True)
+            for rows in [points.in_target == is_target]
+        ]  # fmt: skip
+        accuracy = result.truth.accuracy(shown.model.history_[number - 1].labels)
+        words = f"Round {number}" if number else "Raw features"
+        words += "" if accuracy is None else f": {accuracy:.1%} right"
+        caption: dict[str, Any] = {
+            "type": "scatter",
+            "mode": "text",
+            "x": [0.01],
+            "y": [0.96],
+            "xaxis": "x2",
+            "yaxis": "y2",
+        }
+        caption |= {
+            "text": [words],
+            "textposition": "middle right",
+            "showlegend": False,
+            "hoverinfo": "skip",
+        }
+        frames.append(
+            {"name": str(number), "data": [*traces, caption | {"textfont": {"size": 15}}]}
+        )
+
+    # A step is a play that holds its first frame for ever.
+    moves = {
+        "Back": [None, _motion(10**9, fromcurrent=True, direction="reverse")],
+        "Play": [None, _motion(fromcurrent=True)],
+        "Pause": [[None], _motion(0, 0)],
+        "Step": [None, _motion(10**9, fromcurrent=True)],
+    }
+    buttons = {
+        "type": "buttons", "direction": "right", "showactive": False, "x": 0, "xanchor": "left",
+        "y": 1, "yanchor": "bottom", "pad": {"b": 14}, "bordercolor": MUTED,
+        "bgcolor": "#f4f5f7", "font": {"color": "#24292f"},
+        "buttons": [{"label": name, "method": "animate", "args": moves[name]} for name in moves],
+    }  # fmt: skip
+    slider = {
+        "x": 0.3, "len": 0.7, "y": 1, "yanchor": "bottom", "pad": {"b": 2, "t": 0}, "ticklen": 0,
+        "currentvalue": {"visible": False}, "activebgcolor": ACCENT, "bordercolor": MUTED,
+        "steps": [
+            {"label": str(n or "raw"), "method": "animate", "args": [[str(n)], _motion(glide=300)]}
+            for n in range(len(layouts))
+        ],
+    }  # fmt: skip
+    reach = 1.05 * np.abs(layouts).max((0, 1))
+    x, y = (
+        blank_axis(f"{kind} {i + 1}", range=[-float(end), float(end)])
+        for i, end in enumerate(reach)
+    )
+    overlay = {"range": [0, 1], "visible": False, "fixedrange": True}
+    return figure(
+        [*frames[0]["data"], *key_traces(key, seen)],
+        345,
+        frames=frames,
+        xaxis=x,
+        yaxis=y,
+        xaxis2=overlay | {"overlaying": "x"},
+        yaxis2=overlay | {"overlaying": "y"},
+        updatemenus=[buttons],
+        sliders=[slider],
+        margin={"l": 20, "r": 14, "t": 52, "b": 50, "pad": 0},
+    )

@@ -1,0 +1,191 @@
+"""Explore's panels for looking closer: samples, classes, terms and the pinned run."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from dalab.core.arrays import Array
+from dalab.data import Dataset
+from dalab.plots.classes import class_accuracy, confusion_matrix
+from dalab.plots.rounds import term_curves
+from dalab.plots.thumbnails import has_pictures, thumbnails
+from dalab.study import inspection
+from dalab.study.inspection import CHANGES, Row
+from dalab.study.result import Result, headline, source_trust
+from dalab.study.run import Run
+from dalab.ui import state
+from dalab.ui.charts import chart
+from dalab.ui.work import fitted, points_of, remembered
+
+MAX_SAMPLES = 60
+
+
+def picked(run: Run) -> Array:
+    """The points that the visitor has selected. They stay selected while the task does."""
+    task, points = st.session_state.get("picked", (None, None))
+    return points if task == run.key[:2] else np.empty(0, int)
+
+
+def pick(run: Run, points: Any, panel: str | None = None) -> None:
+    st.session_state.picked = run.key[:2], np.unique(points).astype(int)
+    if panel and len(points):
+        state.choose(state.choices() | {"panel": [panel]})
+
+
+def show_samples(result: Result) -> None:
+    data, points, chosen = result.run.data, points_of(result.run), picked(result.run)
+    if not len(chosen):
+        st.info("Click a point in the picture, or draw around several, to see those samples.")
+        return
+    shown = chosen[::-1][:MAX_SAMPLES]  # the target's points come last
+    pictures, rows = has_pictures(data), []
+    for sample in inspection.samples(result, points, shown):
+        domain, index = sample.row
+        row: dict[str, Any] = {"picture": thumbnails(data, [sample.row])} if pictures else {}
+        row |= {
+            "domain": domain.name,
+            "id": str(domain.row_ids[index]),
+            "true": _class(data, sample.row),
+        }
+        row["predicted"] = data.class_name(sample.predicted) if sample.rounds else ""
+        row |= {
+            "confidence": sample.confidence,
+            "in each round": " ".join(map(data.class_name, sample.rounds)),
+        }
+        for when, near in ("before", sample.before), ("after", sample.after):
+            if pictures:
+                row[f"nearest {when}"] = thumbnails(data, near)
+            names = (
+                _class(data, r) + ("" if pictures else f" ({r[0].name} {r[0].row_ids[r[1]]})")
+                for r in near
+            )
+            row[f"classes {when}" if pictures else f"nearest {when}"] = ", ".join(names)
+        if not pictures:
+            titles = data.encoder.feature_names if data.encoder else range(1, domain.X.shape[1] + 1)
+            row |= {
+                f"{title} ": f"{value:.4g}"
+                for title, value in zip(titles[:30], domain.X[index], strict=False)
+            }
+        rows.append(row)
+    images = ("picture", "nearest before", "nearest after") if pictures else ()
+    columns: Any = {
+        name: st.column_config.ImageColumn(width=120 if " " in name else None) for name in images
+    }
+    columns["confidence"] = st.column_config.NumberColumn(format="%.2f")
+    st.dataframe(
+        pd.DataFrame(rows), column_config=columns, hide_index=True, row_height=42, placeholder=""
+    )
+    if len(chosen) > len(shown):
+        st.caption(f"{len(shown)} of the {len(chosen):,} selected samples.")
+
+
+def _class(data: Dataset, row: Row) -> str:
+    domain, index = row
+    return data.class_name(None if domain.y is None else domain.y[index])
+
+
+def show_classes(result: Result, baseline: Result) -> None:
+    run, counts = result.run, inspection.confusion(result, baseline)
+
+    def highlight(key: str) -> None:
+        cells = [mark["customdata"] for mark in st.session_state[key].selection.points]
+        places = [list(cell.values()) if isinstance(cell, dict) else cell for cell in cells]
+        found = [
+            inspection.points_in_cell(result, baseline, points_of(run), *place) for place in places
+        ]
+        pick(run, np.concatenate([[], *found]))
+
+    charts = {"confusion": confusion_matrix, "class-accuracy": class_accuracy}
+    for column, (name, draw) in zip(st.columns(2), charts.items(), strict=True):
+        with column.container(key=name):
+            chart(
+                draw(run.data, counts, result.accuracy is not None),
+                name,
+                key=f"{name}-marks",
+                on_select=partial(highlight, f"{name}-marks"),
+                selection_mode="points",
+            )
+    st.caption("Click a cell or a bar to light up its samples in the picture.")
+
+
+def show_terms(result: Result) -> None:
+    table = remembered(
+        (result.run.key, "rounds"), lambda: inspection.per_round(result, points_of(result.run))
+    )
+    with st.container(key="terms"):
+        chart(term_curves(table), "terms-per-round")
+    st.caption("The domain gap runs from 0, mixed, to 1, apart. The terms include their weights.")
+
+
+def pinned_result(run: Run) -> Result | None:
+    pinned = st.session_state.get("pinned")
+    return fitted(pinned) if pinned and inspection.same_targets(pinned, run) else None
+
+
+def buttons(run: Run) -> None:
+    if count := len(picked(run)):
+        st.button(
+            f"Clear {count:,} selected",
+            icon=":material/close:",
+            type="tertiary",
+            on_click=pick,
+            args=(run, []),
+        )
+
+    def pin() -> None:
+        st.session_state.pinned = run
+        state.choose(state.choices() | {"panel": ["pinned"]})
+
+    help = "Keep this run, to compare the next ones with it."
+    st.button("Pin", icon=":material/keep:", type="tertiary", on_click=pin, help=help)
+
+
+def show_pinned(result: Result, baseline: Result) -> None:
+    run, pinned = result.run, pinned_result(result.run)
+    if pinned is None or pinned.run == run:
+        hint = "Pinned. Now change" if pinned else "Press Pin, then change"
+        st.info(
+            f"{hint} a setting, the method or the sources, to see which samples that "
+            "mends or breaks."
+        )
+        return
+    points, changes = points_of(run), inspection.changes(pinned, result)
+    left, right = st.columns(2)
+    left.dataframe(inspection.differing_settings(pinned.run, run), hide_index=True)
+    with right:
+        (name, old), (_, new) = (
+            next(iter(headline(each, baseline).items())) for each in (pinned, result)
+        )
+        st.write(f"{name}: **{old}** when pinned, **{new}** now. See the samples:")
+        with st.container(horizontal=True):
+            for number, change in enumerate(CHANGES):
+                if number and (count := np.count_nonzero(changes == number)):
+                    those = np.flatnonzero(points.in_target)[changes[points.target_row] == number]
+                    st.button(f"{count:,} {change}", on_click=pick, args=(run, those, "samples"))
+
+
+def show_decisions(result: Result) -> None:
+    """AutoDA's voters with their evidence, and its trust in each source."""
+    report = result.model.report_
+    voters = [
+        {"voter": name, "weight": report.weights[name], **asdict(checks)}
+        for name, checks in report.checks.items()
+    ]
+    meanings = {
+        "smooth": "Do neighbouring target samples get the same label, beyond chance?",
+        "learnable": "Can a linear classifier learn these labels?",
+        "returning": "Does that classifier then label the sources correctly?",
+    }
+    bar = st.column_config.ProgressColumn(min_value=0, max_value=1, format="%.2f", color="blue")
+    columns: Any = {
+        name: st.column_config.NumberColumn(format="%.2f", help=text)
+        for name, text in meanings.items()
+    }
+    trust = pd.DataFrame(source_trust(result).items(), columns=["source", "trust"])
+    left, right = st.columns([5, 3])
+    left.dataframe(voters, column_config=columns | {"weight": bar}, row_height=26)
+    right.dataframe(trust, column_config={"trust": bar}, hide_index=True, row_height=26)
