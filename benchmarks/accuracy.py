@@ -95,7 +95,7 @@ def harm():
     header("Data", "Target", "1-NN", "Logistic", "AutoDA")
     for dataset in FOUR:
         for how in "10:1", "half":
-            runs = (tasks(dataset) * 3)[:12] if dataset != "pie" else tasks(dataset)[1::3]
+            runs = (tasks(dataset) * 2)[:12] if dataset != "pie" else tasks(dataset)[1::5]
             runs = [thinned(run, how, seed) for seed, run in enumerate(runs)]
             row(dataset, how, *source_only(runs), mean(runs, "auto"))
     header("Data", "AutoDA", "With a source of random labels")
@@ -105,8 +105,8 @@ def harm():
 
 
 def parts():
-    groups = {name: tasks(name)[:: 7 if name == "pie" else 1] for name in FOUR}
-    groups["SURF, half"] = [thinned(run, "half", i) for i, run in enumerate(tasks(FOUR[0]))]
+    groups = {name: tasks(name)[::step] for name, step in zip(FOUR, [2, 10, 1, 1], strict=True)}
+    groups["SURF, half"] = [thinned(run, "half", i) for i, run in enumerate(groups[FOUR[0]])]
     groups["SURF, random source"] = list(map(with_noise, tasks(FOUR[0])[::2]))
     header("Without", *groups)
     for part in "nothing", *dalab.AutoDA.ablations:
@@ -129,7 +129,7 @@ def tuning():
     header("Method", "Data", "Lost by consistency", "Lost by reverse validation", "Lost at random")
     for method, lambdas in ("td-ddc", [0.1, 1, 10, 100]), ("icdav", [0.01, 0.1, 1, 10]):
         for dataset, chosen in zip(
-            FOUR, [slice(1, None, 2), slice(1, None, 8), slice(None), slice(None)], strict=True
+            FOUR, [slice(1, None, 2), slice(1, None, 10), slice(None), slice(None)], strict=True
         ):
             runs = [run.using(method) for run in tasks(dataset)[chosen]]
             table = dalab.sweep(runs, {"lam": lambdas, "n_components": [20, 50, 100]}, reverse=True)

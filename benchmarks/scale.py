@@ -12,7 +12,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 import dalab
 from dalab.core import neighbors
 
-METHODS = ["jda", "td-ddc", "icdav"]
+METHODS = ["jda", "td-ddc", "icdav", "auto"]
 
 
 def fit(method, shape, exact):
@@ -39,9 +39,11 @@ if __name__ == "__main__":
         if "rows" in parts:
             small, large = (measure(method, (rows, 256, 20)) for rows in (20_000, 200_000))
             row(method, "**ratio**", "", "", large / small, "", "", "")
+        if method == "auto":
+            continue
         for shape in [(4000, 4096, 20), (20_000, 256, 500)] * ("shapes" in parts):
             measure(method, shape)
         for exact in [False, True] * ("exact" in parts):
-            measure(method, (80_000, 256, 20), exact)
+            measure(method, (60_000, 256, 20), exact)
     if "million" in parts:
         measure("jda", (1_000_000, 256, 20))

@@ -1,6 +1,6 @@
 """First fits against the dense yardstick and SKADA, refits, and sweeps.
 
-DALAB_DATA=... python benchmarks/solver.py PATH/TO/textbook.py [yardstick] [peers] [reuse]
+DALAB_DATA=... python benchmarks/solver.py PATH/TO/textbook.py [yardstick] [peers] [reuse] [auto]
 """
 
 import os
@@ -98,6 +98,16 @@ def reuse():
         row(model.title, "**mean**", "", *map(geometric_mean, zip(*rows, strict=True)))
 
 
-for part in yardstick, peers, reuse:
+def auto():
+    header("Task", "ICDAV (s)", "AutoDA (s)", "Ratio")
+    for dataset, *task in TASKS:
+        icdav, auto = (
+            timed(partial(fit, m(), dalab.load(dataset), *task))[0]
+            for m in (dalab.ICDAV, dalab.AutoDA)
+        )
+        row(dataset, icdav, auto, auto / icdav)
+
+
+for part in yardstick, peers, reuse, auto:
     if part.__name__ in sys.argv or len(sys.argv) == 2:
         part()

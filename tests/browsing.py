@@ -101,3 +101,13 @@ def download(page, button):
     with page.expect_download() as started:
         button.click()
     return started.value.path()
+
+
+def click_mark(page, key, selector, index):
+    mark = plot(page, key).locator(selector).nth(index)
+    mark.scroll_into_view_if_needed()
+    box = mark.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    page.wait_for_timeout(400)  # Plotly clicks the mark that it last found under the pointer
+    page.mouse.down()
+    page.mouse.up()

@@ -9,7 +9,6 @@ from dalab.core.parallel import stack_blocks
 
 # Above this many (query, reference) pairs the search is approximate.
 EXACT_PAIRS = 500_000_000
-PROBES = 12
 BLOCK = 256
 
 
@@ -125,9 +124,11 @@ def _approximate(reference: Array, queries: Array, k: int) -> Array:
 
     reference, queries = (np.pad(Z, ((0, 0), (0, Z.shape[1] % 2))) for Z in (reference, queries))
     cells, width = int(np.sqrt(len(reference))) // 2, reference.shape[1]
-    coarse: Any = faiss.index_factory(width, f"IVF{cells},PQ{width // 2}x4fs")
+    coarse: Any = faiss.index_factory(
+        width, f"IVF{cells},PQ{width // 2 if width > 48 else width}x4fs"
+    )
     coarse.cp.niter = coarse.pq.cp.niter = 4
-    coarse.nprobe = PROBES
+    coarse.nprobe = 24
     index: Any = faiss.IndexRefineFlat(coarse)
     index.k_factor = 2 + 24 / k
     index.train(reference[spread(len(reference), 40 * cells)])

@@ -94,17 +94,18 @@ def digit_traps() -> Dataset:
         return domain.take(np.concatenate([np.flatnonzero(domain.y == c)[:35] for c in range(10)]))
 
     data, random = digits(), np.random.default_rng(0)
-    slanted, bold = sorted_by_class(data["slanted"]), data["bold"]
+    slanted = sorted_by_class(data["slanted"])
+    bold, other = (data["bold"].take(rows) for rows in np.split(np.arange(449), [300]))
     domains = [
         sorted_by_class(data["clean"]),
-        replace(data["noisy"], name="mislabelled", y=random.integers(10, size=len(data["noisy"]))),
+        replace(other, name="mislabelled", y=random.integers(10, size=len(other))),
         bold,
         replace(bold.take(np.isin(np.asarray(bold.y), (0, 4, 7))), name="lopsided"),
         slanted,
         replace(slanted.take(random.permutation(len(slanted))), name="shuffled"),
     ]
     about = "The same digits, set up to trip methods: sorted, mislabelled, or of three classes."
-    task = ("clean", "mislabelled"), ("slanted",)
+    task = ("clean", "mislabelled"), ("bold",)
     return replace(
         data,
         id="digit-traps",

@@ -20,18 +20,19 @@ from dalab.methods.params import Preprocess, Rounds, choice
 from dalab.methods.problem import Problem
 from dalab.methods.projection import Projection
 
-# Each adapted voter's scale, and whether it takes the target to have the sources' class shares.
+# Each adapted voter's scale, whether it takes the target to have the sources' class shares, and
+# its head start. The checks flatter a voter that follows the target's graph, and slight one that
+# is held to the shares or never sees the target.
 LEARNERS = {
-    "broad, equal shares": (BROAD, True),
-    "local, equal shares": (LOCAL, True),
-    "broad, free shares": (BROAD, False),
-    "compact, free shares": (COMPACT, False),
+    "broad, equal shares": (BROAD, True, 0.09),
+    "local, equal shares": (LOCAL, True, 0.09),
+    "broad, free shares": (BROAD, False, 0.0),
+    "local, free shares": (LOCAL, False, 0.0),
+    "compact, free shares": (COMPACT, False, -0.16),
 }
 PLAIN = {"source-only logistic": "logistic", "source-only 1-NN": "1nn"}
-# The checks flatter a voter that follows the target's graph, and slight one that never sees it.
-HEAD_START = {"compact, free shares": -0.16, "broad, free shares": 0.0, "broad, equal shares": 0.09,
-              "local, equal shares": 0.09} | dict.fromkeys(PLAIN, 0.16)  # fmt: skip
-TEMPERATURE = 0.04  # this lead in merit gives e times the weight
+PLAIN_HEAD_START = 0.16
+TEMPERATURE = 0.05  # this lead in merit gives e times the weight
 LEAST_TRUST = 0.25
 PARTS = ("source trust", "equal shares", "free shares", "source-only", "smoothing")
 
@@ -45,9 +46,10 @@ class Voter:
 
     @property
     def merit(self) -> float:
+        start = LEARNERS[self.name][2] if self.name in LEARNERS else PLAIN_HEAD_START
         # A class that the target lacks cannot return to the sources, which `drift` makes up for.
         fit = 0.3 * self.checks.learnable - 0.28 * np.log(1.02 - self.checks.smooth)
-        return float(fit + self.checks.returning + 0.45 * self.drift + HEAD_START[self.name])
+        return float(fit + self.checks.returning + 0.45 * self.drift + start)
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Report:
 class AutoDA(Adapter):
     """Adapts with no settings, and leans on the sources alone where adapting does not hold up.
 
-    It drops sources whose labels do not follow their features. Four learners then adapt at
+    It drops sources whose labels do not follow their features. Five learners then adapt at
     different scales, with or without assuming the sources' class shares. They vote beside two
     source-only classifiers, each weighted by how well its labels suit the target's own structure.
     `report_` holds the evidence.
@@ -83,7 +85,7 @@ class AutoDA(Adapter):
     ablations = {part: {"without": part} for part in PARTS}
 
     without: Annotated[str, choice("leave out", "For ablations.", "nothing", *PARTS)] = "nothing"
-    max_iter: Rounds = 7
+    max_iter: Rounds = 6
     preprocess: Preprocess = "root"
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
@@ -110,7 +112,7 @@ class AutoDA(Adapter):
             return Voter(name, votes, judge(labels), drift)
 
         def rounds_of(name: str) -> Iterator[Voter]:
-            scale, equal = LEARNERS[name]
+            scale, equal, _ = LEARNERS[name]
             learner, guess = Learner(spaces[equal], scale, graph), None
             for number in range(1, self.max_iter + 1):
                 votes = as_votes(learner.scores(guess), shares if equal else None)

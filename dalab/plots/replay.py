@@ -78,7 +78,7 @@ def replay(
         "buttons": [{"label": name, "method": "animate", "args": moves[name]} for name in moves],
     }  # fmt: skip
     slider = {
-        "x": 0.3, "len": 0.7, "y": 1, "yanchor": "bottom", "pad": {"b": 2, "t": 0}, "ticklen": 0,
+        "x": 0.3, "len": 0.7, "y": 1, "yanchor": "bottom", "pad": {"b": 12, "t": 0}, "ticklen": 0,
         "currentvalue": {"visible": False}, "activebgcolor": ACCENT, "bordercolor": MUTED,
         "steps": [
             {"label": str(n or "raw"), "method": "animate", "args": [[str(n)], _motion(glide=300)]}
@@ -101,5 +101,5 @@ def replay(
         yaxis2=overlay | {"overlaying": "y"},
         updatemenus=[buttons],
         sliders=[slider],
-        margin={"l": 20, "r": 14, "t": 52, "b": 50, "pad": 0},
+        margin={"l": 20, "r": 14, "t": 58, "b": 50, "pad": 0},
     )

@@ -59,6 +59,7 @@ def term_curves(table: pd.DataFrame) -> go.Figure:
             "domain": [max(0, top - 0.62 / (down - 0.38)), top],
             "anchor": f"x{n}",
             "nticks": 4,
+            "rangemode": "tozero",
             "tickformat": ".3~g",
         }
         titles.append(heading(name, left) | {"y": top})

@@ -141,7 +141,7 @@ def buttons(run: Run) -> None:
         state.choose(state.choices() | {"panel": ["pinned"]})
 
     help = "Keep this run, to compare the next ones with it."
-    st.button("Pin", icon=":material/keep:", type="tertiary", on_click=pin, help=help)
+    st.button("Pin", "pin", icon=":material/keep:", type="tertiary", on_click=pin, help=help)
 
 
 def show_pinned(result: Result, baseline: Result) -> None:

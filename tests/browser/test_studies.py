@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from browsing import download, metric, plot, settle, traces, visit
+from browsing import click_mark, download, metric, plot, settle, traces, visit
 
 import dalab
 
@@ -8,13 +8,7 @@ TASK = "?data=digits&source=clean&source=bold&target=slanted&method=jda&n_compon
 
 
 def click_point(page, key, selector, index):
-    point = plot(page, key).locator(selector).nth(index)
-    point.scroll_into_view_if_needed()
-    box = point.bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
-    page.wait_for_timeout(400)  # Plotly clicks the point that it last found under the pointer
-    page.mouse.down()
-    page.mouse.up()
+    click_mark(page, key, selector, index)
     page.get_by_test_id("stMetric").first.wait_for()
     settle(page)
 

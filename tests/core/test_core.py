@@ -12,6 +12,7 @@ from dalab.core.eigen import _search_space, least_directions
 from dalab.core.graphs import hessian_energy, laplacian
 from dalab.core.kernel import KernelMap, rbf
 from dalab.core.parallel import gram, product
+from dalab.core.votes import as_votes
 
 seeds = st.integers(0, 10**6)
 
@@ -94,3 +95,25 @@ def test_blocks_cover_every_row_once(n):
     X = np.random.default_rng(0).normal(size=(n, 3))
     np.testing.assert_allclose(gram(X), X.T @ X)
     np.testing.assert_allclose(product(X, X[:3].T), X @ X[:3].T)
+
+
+def test_approximate_neighbours_are_nearly_exact(monkeypatch):
+    Z = reference.unit(shifted((6000, 6000), features=15, classes=20)[0]).astype(np.float32)
+    exact = neighbors.neighborhoods(Z, 5)
+    monkeypatch.setattr(neighbors, "EXACT_PAIRS", 0)
+    near = neighbors.neighborhoods(Z, 5)
+    assert (near[:, 0] == exact[:, 0]).all()
+    assert (near[:, 1:, None] == exact[:, None]).any(2).mean() > 0.95
+
+
+def test_neighbours_are_searched_again_only_after_a_real_move():
+    Z, steady = cloud(0, 1500), neighbors.SteadyNeighbors(8)
+    moves = [steady.moved(Z + size * cloud(1, 1500)) for size in (0, 0.01, 0.5, 0.51)]
+    assert moves == [True, False, True, False]
+
+
+@given(seeds)
+def test_balanced_votes_add_up_to_the_shares(seed):
+    votes = as_votes(cloud(seed, 200, 3) + np.array([1, 0, 0]), np.array([0.2, 0.3, 0.5]))
+    np.testing.assert_allclose(votes.sum(1), 1)
+    np.testing.assert_allclose(votes.mean(0), [0.2, 0.3, 0.5], atol=1e-3)

@@ -19,14 +19,14 @@ TERMS = {
         r"\textstyle\sum_{\text{pairs }(s,t)}\lVert z_s-z_t\rVert^2",
     ),
     "Alignment": (
-        {"beta": 100},
+        {"beta": 1000},
         "the gap between a class's source mean and its target mean",
         r"\beta\,\big(\lVert\bar z_s-\bar z_t\rVert^2"
         r"+\textstyle\sum_c\lVert\bar z_{s,c}-\bar z_{t,c}\rVert^2\big)",
     ),
     "Discrimination": (
-        {"alpha": 1},
-        "the distance to a sample's farthest classmate, over that to its nearest rival",
+        {"alpha": 0.1},
+        "how much farther a sample's farthest classmate is than its nearest rival",
         r"\alpha\textstyle\sum_i\lVert z_i-z_{\text{farthest classmate}}\rVert^2"
         r"-\lVert z_i-z_{\text{nearest rival}}\rVert^2",
     ),
@@ -45,10 +45,7 @@ def _measure(term: str, view: View) -> float:
         return view.class_gap
     if term == "Discrimination":
         own, far, near = _hardest(view)
-        return float(
-            np.linalg.norm(Z[own] - Z[far], axis=1).mean()
-            / np.linalg.norm(Z[own] - Z[near], axis=1).mean()
-        )
+        return float(((Z[own] - Z[far]) ** 2 - (Z[own] - Z[near]) ** 2).sum(1).mean())
     source, target = np.nonzero(
         (points.label[:, None] == points.label) & (points.in_target[:, None] < points.in_target)
     )
@@ -57,7 +54,7 @@ def _measure(term: str, view: View) -> float:
 
 def scene(term: str) -> Scene:
     weight, meaning, formula = TERMS[term]
-    bare = {"alpha": 0, "beta": 0, "correlation": 0, "n_components": 12, "lam": 1}
+    bare = {"alpha": 0, "beta": 0, "correlation": 0, "n_components": 12}
     run = Run(load("digits"), ["clean"], ["slanted"], "td-ddc", bare)
     views = View.of(run), View.of(run.set(**weight))
     anchor = layout(views[0].Z, "pca")

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from browsing import click_mark, metric, plot, settle, slide, traces, visit
+
+import dalab
+from dalab.plots.lessons import LESSONS
+
+TASK = "/?data=digits&source=clean&source=bold&target=slanted&method=jda&n_components=30"
+
+
+def lit(page):
+    return plot(page, "embeddings").evaluate("g => g.data[3].selectedpoints ?? []")
+
+
+def test_the_replay_plays_and_steps_in_the_browser_alone(page, app, run):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    visit(page, f"{app}{TASK}&panel=replay")
+    replay, result, before = plot(page, "embeddings"), dalab.solve(run), len(sent)
+    start = traces(page, "embeddings")[1]["x"]
+    for button, caption in [
+        ("Step", f"Round 1: {result.accuracy_per_iteration[0]:.1%}"),
+        ("Step", "Round 2"),
+        ("Back", "Round 1"),
+        ("Play", f"Round {result.model.n_iter_}: {result.accuracy:.1%}"),
+    ]:
+        replay.locator(".updatemenu-button", has_text=button).click()
+        replay.get_by_text(caption).wait_for(timeout=20_000)
+        page.wait_for_timeout(800)
+    assert traces(page, "embeddings")[1]["x"] != start
+    assert len(sent) == before
+
+
+def test_a_lasso_shows_its_samples(page, app):
+    visit(page, app + TASK)
+    box = plot(page, "embeddings").bounding_box()
+    corners = [(0.65, 0.2), (0.85, 0.2), (0.85, 0.7), (0.65, 0.7)]
+    for i, (x, y) in enumerate(corners):
+        page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
+        if i == 0:
+            page.mouse.down()
+    page.mouse.up()
+    table = page.locator(".st-key-panel-samples [data-testid=stDataFrame]")
+    table.wait_for()
+    settle(page)
+    assert "slanted" in table.text_content() and "nearest after" in table.text_content()
+    assert len(lit(page)) > 20
+
+
+def test_a_cell_of_the_confusion_matrix_lights_up_its_points(page, app, run):
+    visit(page, f"{app}{TASK}&panel=classes")
+    click_mark(page, "confusion", ".barlayer .point path", 0)
+    page.get_by_role("button", name="selected").wait_for()
+    settle(page)
+    zeros = (dalab.solve(run).predictions == 0) & (run.data["slanted"].y == 0)
+    assert lit(page) == np.flatnonzero(zeros).tolist()
+
+
+def test_a_pinned_run_counts_what_the_next_one_mends(page, app, run):
+    visit(page, app + TASK)
+    page.locator(".st-key-pin button").first.click()
+    settle(page)
+    slide(page, "λ · ridge", 3)
+    old, new = (dalab.solve(r).predictions == run.data["slanted"].y for r in (run, run.set(lam=1)))
+    page.get_by_role("button", name=f"{np.sum(new & ~old)} mended", exact=True).wait_for()
+    settle(page)
+    page.get_by_role("button", name=f"{np.sum(old & ~new)} broken", exact=True).click()
+    settle(page)
+    assert lit(page) == np.flatnonzero(old & ~new).tolist()
+
+
+def test_terms_and_decisions(page, app):
+    visit(page, f"{app}/?method=icdav&panel=terms")
+    assert {"domain gap", "η", "Hessian"} <= {trace["name"] for trace in traces(page, "terms")}
+    visit(page, f"{app}/?data=digit-traps&method=auto&panel=decisions")
+    assert page.get_by_text("It left out mislabelled").is_visible()
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_lesson_answers_its_control_and_opens_in_explore(page, app, name):
+    option = next(each for each in LESSONS[name].options if each != LESSONS[name].start)
+    visit(page, f"{app}/learn?lesson={name}")
+    before = page.get_by_test_id("stMain").inner_text()
+    page.get_by_test_id("stButtonGroup").get_by_text(option, exact=True).click()
+    settle(page)
+    assert page.get_by_test_id("stMain").inner_text() != before
+    page.get_by_role("button", name="Open in Explore").click()
+    accuracy = dalab.solve(LESSONS[name].scene(option).run).accuracy
+    assert metric(page, "Target accuracy") == f"{accuracy:.1%}"

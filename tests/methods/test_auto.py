@@ -1,0 +1,45 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import dalab
+from dalab.study.result import decisions
+
+
+def solve(data, sources, target, method="auto", **params):
+    return dalab.solve(dalab.Run(data, sources, [target], method, params))
+
+
+def test_a_source_with_random_labels_is_dropped():
+    data, both = dalab.load("digit-traps"), ["clean", "mislabelled"]
+    result = solve(data, both, "bold")
+    assert result.model.report_.dropped == [2]
+    assert "left out mislabelled" in decisions(result)[-1]
+    assert result.accuracy >= solve(data, ["clean"], "bold").accuracy - 0.02
+
+
+def test_swapped_classes_are_found_once_two_sources_agree():
+    data = dalab.load("digits")
+    swapped = replace(data["noisy"], y=(data["noisy"].y + 1) % 10)
+    data = replace(data, domains={**data.domains, "noisy": swapped})
+    assert solve(data, ["clean", "bold", "noisy"], "slanted").model.report_.dropped == [3]
+
+
+def test_it_does_not_force_the_sources_shares_on_a_lopsided_target():
+    data = dalab.load("digit-traps")
+    result = solve(data, ["clean"], "lopsided")
+    weights = result.model.report_.weights
+    assert sum(weights.values()) == pytest.approx(1)
+    assert "equal shares" not in result.model.report_.choice
+    assert (
+        result.accuracy
+        >= solve(data, ["clean"], "lopsided", "source-only", preprocess="pooled").accuracy
+    )
+
+
+@pytest.mark.parametrize("part", dalab.AutoDA.ablations)
+def test_each_part_can_be_left_out(part):
+    data, both = dalab.load("digit-traps"), ["clean", "mislabelled"]
+    whole, without = (solve(data, both, "slanted", without=name) for name in ("nothing", part))
+    assert not np.array_equal(whole.confidence, without.confidence)

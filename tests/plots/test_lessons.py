@@ -1,0 +1,63 @@
+"""Each lesson's effect appears."""
+
+from functools import cache
+
+import plotly.graph_objects as go
+import pytest
+
+from dalab.plots.lessons import LESSONS
+
+
+@cache
+def scenes(name):
+    return [LESSONS[name].scene(option) for option in LESSONS[name].options]
+
+
+def facts(name):
+    return [scene.facts for scene in scenes(name)]
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_figures_are_valid_and_each_option_tells_something_else(name):
+    for scene in scenes(name):
+        go.Figure(scene.figure.to_dict())
+    assert len({scene.text for scene in scenes(name)}) >= len(scenes(name)) - 1
+
+
+def test_each_shift_costs_more_as_it_grows():
+    for kind in "turned", "moved", "noisy":
+        accuracies = [each[kind] for each in facts("shift")]
+        assert accuracies == sorted(accuracies, reverse=True)
+        assert accuracies[-1] < accuracies[0] - 0.15
+
+
+def test_tca_aligns_the_means_and_jda_the_classes():
+    tca, _, jda, _, classes_only = facts("alignment")
+    assert tca["mean gap"] < 0.1 < classes_only["mean gap"]
+    assert jda["class gap"] < 0.85 * tca["class gap"]
+    assert jda["accuracy"] > tca["accuracy"] + 0.03
+
+
+def test_each_term_shrinks_what_it_works_on():
+    assert all(each["with"] < 0.95 * each["without"] for each in facts("terms"))
+
+
+def test_the_laplacian_joins_neighbours_and_the_hessian_straightens():
+    neither, laplacian, hessian, _ = facts("graphs")
+    assert laplacian["cut"] < neither["cut"] / 2
+    assert laplacian["accuracy"] > neither["accuracy"]
+    assert hessian["bending"] < 0.6
+
+
+def test_adaptation_helps_until_an_assumption_breaks():
+    sound, *broken = (list(each.values()) for each in facts("harm"))
+    assert sound[1] > sound[0]
+    for plain, adapted, auto in broken:
+        assert adapted < plain - 0.03 < auto
+
+
+def test_order_and_tuning_leak():
+    ordered, shuffled = facts("leaks")
+    assert shuffled["row"] < ordered["row"] - 0.3
+    assert shuffled["class"] == ordered["class"]
+    assert ordered["reported"] > ordered["fresh"] + 0.02
