@@ -125,7 +125,7 @@ def cold(new_page, folder):
 
     header("Bare page (s)", "dalab (s)", "Ratio")
     seconds = [
-        [-time.perf_counter() + start(command) for command in (BARE, DALAB)] for _ in range(5)
+        [-time.perf_counter() + start(command) for command in (BARE, DALAB)] for _ in range(3)
     ]
     bare, ours = np.median(seconds, 0)
     row(bare, ours, ours / bare)

@@ -66,9 +66,7 @@ def peers():
         ratios = []
         for dataset, *task in tasks:
             data = dalab.load(dataset)
-            slow, theirs = timed(
-                partial(fit_peer, adapter, data, *task), 1 if model.id == "tca" else 3
-            )
+            slow, theirs = timed(partial(fit_peer, adapter, data, *task), 1)
             fast, ours = timed(partial(fit, model.set_params(preprocess="unit"), data, *task))
             ratios.append(slow / fast)
             scores = (100 * np.mean(labels == data[task[1][0]].y) for labels in (theirs, ours))
@@ -83,13 +81,13 @@ def reuse():
         rows = []
         for dataset, *task in TASKS:
             run = dalab.Run(dalab.load(dataset), *task, model.id, model.get_params())
-            first, fresh = timed(partial(dalab.solve, run), 5)
+            first, fresh = timed(partial(dalab.solve, run))
 
             def slider_elsewhere(run=run):
                 dalab.clear_cache()
                 dalab.solve(run.set(lam=2 * run.settings["lam"]))
 
-            again, refit = timed(partial(dalab.solve, run), 5, slider_elsewhere)
+            again, refit = timed(partial(dalab.solve, run), before=slider_elsewhere)
             assert (fresh.predictions == refit.predictions).all()
             with tempfile.TemporaryDirectory() as os.environ["DALAB_CACHE"]:
                 sweep, _ = timed(partial(dalab.sweep, run, lambdas), 1)

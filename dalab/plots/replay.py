@@ -24,6 +24,14 @@ def _motion(hold: int = GLIDE + 150, glide: int = GLIDE, **options: Any) -> dict
     return {"mode": "immediate", **timing, **options}
 
 
+def _step(order: range) -> list[Any]:
+    """Plotly cannot step, but it can play on from the current frame and hold the next for ever.
+    It does so only past a list's first entry, so an empty frame goes before each one."""
+    skip, hold = _motion(0, 0), _motion(10**9)
+    timing = {part: [skip[part], hold[part]] for part in ("frame", "transition")}
+    return [[name for n in order for name in ("empty", str(n))], _motion(fromcurrent=True) | timing]
+
+
 def replay(
     result: Result, baseline: Result, points: Points, layouts: Sequence[Array], by: str, kind: str
 ) -> go.Figure:
@@ -64,12 +72,11 @@ def replay(
             {"name": str(number), "data": [*traces, caption | {"textfont": {"size": 15}}]}
         )
 
-    # A step is a play that holds its first frame for ever.
     moves = {
-        "Back": [None, _motion(10**9, fromcurrent=True, direction="reverse")],
-        "Play": [None, _motion(fromcurrent=True)],
+        "Back": _step(range(len(layouts) - 1, -1, -1)),
+        "Play": [[frame["name"] for frame in frames], _motion(fromcurrent=True)],
         "Pause": [[None], _motion(0, 0)],
-        "Step": [None, _motion(10**9, fromcurrent=True)],
+        "Step": _step(range(1, len(layouts))),
     }
     buttons = {
         "type": "buttons", "direction": "right", "showactive": False, "x": 0, "xanchor": "left",
@@ -94,7 +101,7 @@ def replay(
     return figure(
         [*frames[0]["data"], *key_traces(key, seen)],
         345,
-        frames=frames,
+        frames=[*frames, {"name": "empty"}],
         xaxis=x,
         yaxis=y,
         xaxis2=overlay | {"overlaying": "x"},

@@ -72,9 +72,11 @@ def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
 
 
 def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
-    """The legend. It leaves the groups out where they outnumber the colours."""
+    """The legend. It lists the groups only if each has a colour of its own."""
     sides = legend([("source", MUTED)], opacity=0.5) + legend([("target", MUTED)], symbol="diamond")
-    groups = [key[group] for group in sorted(shown)] if len(shown) <= len(CLASSES) else []
+    groups = [key[group] for group in sorted(shown)]
+    if len(groups) > len(CLASSES):
+        groups = [(f"{len(groups)} groups share the colours: hover for names", "rgba(0,0,0,0)")]
     return sides + legend(groups, symbol="square")
 
 
@@ -104,7 +106,16 @@ def _class_tags(
     for group in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), 20)]:
         members = xy[groups == group]
         x, y = members[np.abs(members - np.median(members, 0)).sum(1).argmin()].tolist()
-        tags.append(tag(f"<b>{names[group]}</b>", x, y, font={"size": 11}, **place))
+        tags.append(
+            tag(
+                f"<b>{names[group]}</b>",
+                x,
+                y,
+                font={"size": 11, "color": "#24292f"},
+                bgcolor="rgba(255,255,255,0.75)",
+                **place,
+            )
+        )
     return tags
 
 
@@ -121,7 +132,7 @@ def embeddings(
     """Panels side by side, with the `picked` points lit up. `by` is one of COLORINGS, or
     "prediction". `point_of` turns a selected mark back into a point."""
     traces: list[Trace] = [*beneath]
-    layout: dict[str, Any] = {"annotations": []}
+    layout: dict[str, Any] = {"annotations": [], "dragmode": "zoom" if picked is None else "lasso"}
     shown: set[int] = set()
     for i, panel in enumerate(panels):
         n = str(i + 1) if i else ""
@@ -138,7 +149,7 @@ def embeddings(
                 "type": "scattergl", "mode": "markers", "showlegend": False,
                 "x": panel.xy[rows, 0], "y": panel.xy[rows, 1], "xaxis": f"x{n}", "yaxis": f"y{n}",
                 "marker": colors(groups[rows], key) | side_marker(is_target, len(groups)),
-                "text": [names[group] for group in groups[rows].tolist()],
+                "text": np.array(names)[groups[rows]],
                 "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
             }  # fmt: skip
             if picked is not None and len(picked):

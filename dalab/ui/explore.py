@@ -99,7 +99,6 @@ def show_embeddings(
             for title, shown in zip(titles, (baseline, result), strict=True)
         ]
         figure = embeddings(run.data, points, panels, by, LAYOUTS[kind], picked=picked(run))
-        figure.layout.dragmode = "lasso"
         chart(
             figure,
             "embeddings",
