@@ -31,10 +31,11 @@ def parameter_table():
             )
     lines = ["| Name | In the app | Meaning | Defaults |", "|---|---|---|---|"]
     for (name, param), defaults in sorted(users.items(), key=lambda item: item[0][0]):
-        values = "; ".join(
-            f"{value} ({', '.join(ids) if len(ids) < 10 else 'the rest' if len(defaults) > 1 else 'all'})"
-            for value, ids in defaults.items()
-        )
+        many = "the rest" if len(defaults) > 1 else "all"
+        named = {
+            value: ", ".join(ids) if len(ids) < 10 else many for value, ids in defaults.items()
+        }
+        values = "; ".join(f"{value} ({who})" for value, who in named.items())
         words = f" Takes {', '.join(param.words)}." * (len(param.words) > 1)
         lines.append(f"| `{name}` | {param.title} | {param.help}{words} | {values} |")
     return "\n".join(lines) + "\n"
