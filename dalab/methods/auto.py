@@ -94,9 +94,7 @@ class AutoDA(Adapter):
         centred = np.concatenate([unit(X - X.mean(0)) for X in domains])
         levels = source_trust([(centred[rows], problem.y[rows]) for rows in problem.sources])
         trust = dict(zip(problem.domains, levels.tolist(), strict=False))
-        dropped = [
-            id_ for id_ in trust if trust[id_] < LEAST_TRUST and self.without != "source trust"
-        ]
+        dropped = [] if self.without == "source trust" else _untrusted(problem, trust)
         kept = np.repeat([id_ not in dropped for id_ in problem.domains], list(map(len, domains)))
         pooled, centred, y = axes.X[kept], centred[kept], problem.y[kept[problem.source]]
         n, shares = len(y), np.bincount(y, minlength=classes) / len(y)
@@ -120,7 +118,7 @@ class AutoDA(Adapter):
                 guess = Guess.of(votes, min(1, 0.4 + 0.1 * number))
 
         plain = [
-            voter(name, _plain_votes(kind, pooled, y, classes))
+            voter(name, _plain_votes(kind, pooled, y))
             for name, kind in PLAIN.items()
             if self.without not in name
         ]
@@ -145,10 +143,17 @@ class AutoDA(Adapter):
             )
 
 
-def _plain_votes(kind: str, X: Array, y: Array, n_classes: int) -> Array:
-    rows, votes = spread(len(y), 20_000), np.zeros((len(X) - len(y), n_classes))
-    present, labels = np.unique(y[rows], return_inverse=True)
-    votes[:, present] = (
-        train(kind, X[rows], labels).predict_proba(X[len(y) :]) if present[1:].size else 1
-    )
-    return votes
+def _untrusted(problem: Problem, trust: dict[int, float]) -> list[int]:
+    """The sources to leave out. One that alone has some class stays."""
+    classes = {id_: set(problem.y[problem.domains[id_]].tolist()) for id_ in trust}
+    for id_ in sorted(trust, key=trust.__getitem__):
+        elsewhere = set().union(*(own for other, own in classes.items() if other != id_))
+        if trust[id_] < LEAST_TRUST and classes[id_] <= elsewhere:
+            del classes[id_]
+    return [id_ for id_ in trust if id_ not in classes]
+
+
+def _plain_votes(kind: str, X: Array, y: Array) -> Array:
+    """A source-only classifier's votes, from a sample of the sources that has every class."""
+    rows = np.union1d(spread(len(y), 20_000), np.unique(y, return_index=True)[1])
+    return train(kind, X[rows], y[rows]).predict_proba(X[len(y) :])

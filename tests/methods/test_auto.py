@@ -43,3 +43,14 @@ def test_each_part_can_be_left_out(part):
     data, both = dalab.load("digit-traps"), ["clean", "mislabelled"]
     whole, without = (solve(data, both, "slanted", without=name) for name in ("nothing", part))
     assert not np.array_equal(whole.confidence, without.confidence)
+
+
+def test_a_source_that_alone_has_some_classes_is_kept():
+    data = dalab.load("digits")
+    parts = {
+        name: data[name].take((data[name].y < 7) == (name != "noisy"))
+        for name in ("clean", "bold", "noisy")
+    }
+    result = solve(replace(data, domains={**data.domains, **parts}), list(parts), "slanted")
+    assert result.model.report_.dropped == []
+    assert {7, 8, 9} <= set(result.predictions)

@@ -12,7 +12,7 @@ from dalab.plots.style import BAD, MUTED
 from dalab.study.run import Run
 
 # Each term's weight, what it shrinks, and its formula.
-TERMS = {
+TERMS: dict[str, tuple[dict[str, float], str, str]] = {
     "Correlation": (
         {"correlation": 1},
         "the distance between a source and a target sample of one class",
