@@ -1,6 +1,6 @@
 """Large inputs. Each fit runs in a process of its own, so that its peak memory is its own.
 
-python benchmarks/scale.py [rows] [shapes] [exact] [million]
+python benchmarks/scale.py [rows] [shapes] [exact] [million] [auto]
 """
 
 import resource
@@ -31,11 +31,11 @@ def measure(method, shape, exact=False):
 
 
 if __name__ == "__main__":
-    parts = sys.argv[1:] or ["rows", "shapes", "exact", "million"]
+    parts = sys.argv[1:] or ["rows", "shapes", "exact", "million", "auto"]
     header(
         "Method", "Rows", "Features", "Classes", "Seconds", "Rounds", "Peak (GB)", "Accuracy (%)"
     )
-    for method in METHODS:
+    for method in METHODS if "auto" in parts else METHODS[:-1]:
         if "rows" in parts:
             small, large = (measure(method, (rows, 256, 20)) for rows in (20_000, 200_000))
             row(method, "**ratio**", "", "", large / small, "", "", "")

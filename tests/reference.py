@@ -238,7 +238,7 @@ def meda(X, y, sizes, lam, rho, zeta, n_components, n_neighbors, max_iter):
 def coral(X, y, sizes, lam):
     Xs, Xt, ridge = X[: len(y)], X[len(y) :], lam * X.var(0).mean() * np.eye(X.shape[1])
     source, target = (linalg.sqrtm(np.cov(part.T) + ridge) for part in (Xs, Xt))
-    Z = np.r_[Xs @ linalg.inv(source) @ target, Xt]
+    Z = np.r_[(Xs - Xs.mean(0)) @ linalg.inv(source) @ target + Xt.mean(0), Xt]
     return Z, one_nn(Z, y)
 
 

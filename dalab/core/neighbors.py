@@ -36,14 +36,18 @@ class SteadyNeighbors:
     """Tells when rows have moved enough, from round to round, for a new search to be worth it."""
 
     def __init__(self, k: int) -> None:
-        self._k = k
+        self._k, self._calls = k, 0
         self._searched: Array | None = None
 
     def moved(self, Z: Array) -> bool:
         """Whether a sample of rows has lost over a fifth of the neighbours that it had when this
-        was last true. Small inputs have always moved."""
+        was last true. Small inputs have always moved. Very large ones, whose search is the
+        bulk of a fit, are looked at only in rounds 1, 2, 4, 8 and so on."""
         if len(Z) <= 4 * BLOCK:
             return True
+        self._calls += 1
+        if len(Z) ** 2 > EXACT_PAIRS and self._calls.bit_count() > 1:
+            return False
         now = _exact(Z, Z[spread(len(Z), BLOCK)], self._k + 1)[:, 1:]
         if (
             self._searched is not None

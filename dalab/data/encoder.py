@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from dalab.data import limits
+from dalab.data.columns import columns_of, is_numeric, listed, titles
 from dalab.data.dataset import Array
 from dalab.data.reading import fold
-from dalab.data.roles import Roles, columns_of, is_numeric, listed, titles
+from dalab.data.roles import Roles
 from dalab.data.table import Column, Table
 from dalab.errors import InputError
 

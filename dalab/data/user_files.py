@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 
 from dalab.data import limits
+from dalab.data.columns import find_column, listed, titles, upright, without_label
 from dalab.data.dataset import Array, Dataset, Domain
 from dalab.data.encoder import Encoder
 from dalab.data.names import LABELS, rank
 from dalab.data.readers import images, is_picture, read_tables
 from dalab.data.reading import BACKBONES, Reading, fold
-from dalab.data.roles import Roles, assign, find_column, listed, titles, upright, without_label
+from dalab.data.roles import Roles, assign
 from dalab.data.table import Table
 from dalab.errors import InputError
 

@@ -14,21 +14,27 @@ from dalab.methods.projection import label_through
 
 @dataclass(frozen=True)
 class Recolouring:
-    """Stretches source rows along one set of axes after another."""
+    """Stretches source rows about their mean, along one set of axes after another, and moves
+    them to the target's mean."""
 
+    source_mean: Array
     stretches: list[tuple[Array, Array]]
+    target_mean: Array
 
     def __call__(self, X: Array, is_source: bool) -> Array:
-        for directions, factors in self.stretches if is_source else ():
-            X = X + product(product(X, directions * (factors - 1)), directions.T)
-        return X
+        if not is_source:
+            return X
+        X = X - self.source_mean
+        for directions, factors in self.stretches:
+            X += product(product(X, directions * (factors - 1)), directions.T)
+        return X + self.target_mean
 
 
 class CORAL(Adapter):
-    """Whitens the sources, then gives them the target's covariance.
+    """Whitens the sources, then gives them the target's mean and covariance.
 
-    Source rows become X (Cs + lam v I)^-1/2 (Ct + lam v I)^1/2, where Cs and Ct are the domains'
-    covariances and v is the mean variance of a feature, which is 1 on z-scores.
+    Centred source rows become X (Cs + lam v I)^-1/2 (Ct + lam v I)^1/2, where Cs and Ct are the
+    domains' covariances and v is the mean variance of a feature, which is 1 on z-scores.
     """
 
     id = "coral"
@@ -45,4 +51,5 @@ class CORAL(Adapter):
         floor = max(self.lam, 1e-4) * (problem.X.var(0, dtype=float).mean() or 1)
         (Ps, source), (Pt, target) = problem.own_axes(self.n_axes)
         stretches = [(Ps, (1 + source / floor) ** -0.5), (Pt, (1 + target / floor) ** 0.5)]
-        yield label_through(Recolouring(stretches), problem, self.classifier)
+        start, end = (problem.X[rows].mean(0) for rows in (problem.source, problem.target))
+        yield label_through(Recolouring(start, stretches, end), problem, self.classifier)

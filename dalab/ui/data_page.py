@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dalab.data import Dataset, load, roles
+from dalab.data.columns import titles as titles_of
 from dalab.data.readers import read_tables
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
@@ -111,7 +112,7 @@ def pick_columns(upload: Upload, tables: list[Table]) -> None:
     """Propose each column's role, and let the visitor correct it."""
     if all(table.settled for table in tables):
         return
-    titles, reading = roles.titles(tables), upload.reading
+    titles, reading = titles_of(tables), upload.reading
     names = {title: title for title in titles.values()}
     domains = roles.domain_candidates(tables)
     if reading.domain_column is None and len(domains) > 1:
