@@ -65,7 +65,7 @@ def test_baselines_are_within_a_point(data_folder, method, dataset, figure):
 
 
 def test_row_pairing_falls_when_the_target_is_shuffled(data_folder):
-    printed, shuffled, default = reproduction_trials("td-ddc", "pie")[5:8]
-    table = evaluate([printed, shuffled, default]).set_index("variant").accuracy
+    trials = [t for t in reproduction_trials("td-ddc", "pie") if t.run.method == "td-ddc"]
+    table = evaluate(trials[:3]).set_index("variant").accuracy
     assert table["as printed"] > table["shuffled"] + 0.1
     assert table["dalab's default"] > table["shuffled"] + 0.1
