@@ -38,13 +38,26 @@ def test_a_sweep_tunes_downloads_and_opens_a_point(page, app, run):
     assert "lam=0.001" in page.url
 
 
-def test_a_heat_map_can_be_cancelled_resumed_and_clicked(page, app, run):
-    page.goto(f"{app}/sensitivity{TASK}&by=n_components&reverse=on")
-    page.locator(".heatmaplayer image").first.wait_for()
+def test_a_study_can_be_cancelled_and_resumes_where_it_stopped(page, app):
+    def finished(at_least):
+        count = "+document.querySelector('.st-key-progress')?.textContent.match(/(\\d+) of/)?.[1]"
+        return page.wait_for_function(f"{count} >= {at_least} && {count}").json_value()
+
+    # Minutes of work, so that it cannot end before a click lands.
+    study = "method=icdav&max_iter=30&by=n_components&reverse=on&task=all"
+    page.goto(f"{app}/sensitivity?data=digits&{study}")
+    before = finished(at_least=4)
     page.get_by_role("button", name="Cancel").click()
-    page.get_by_role("button", name="Resume").click()
-    plot(page, "accuracy-sweep").wait_for()
+    page.get_by_role("button", name="Resume").wait_for()
     settle(page)
+    page.get_by_role("button", name="Resume").click()
+    assert finished(at_least=1) >= before
+    page.get_by_role("button", name="Cancel").click()
+    page.get_by_role("button", name="Resume").wait_for()
+
+
+def test_a_heat_map_opens_a_cell(page, app, run):
+    visit(page, f"{app}/sensitivity{TASK}&by=n_components&reverse=on")
     click_point(page, "accuracy-sweep", ".scatterlayer .point", 0)
     corner = dalab.solve(run.set(lam=0.001, n_components=2))
     assert metric(page, "Target accuracy") == f"{corner.accuracy:.1%}"
