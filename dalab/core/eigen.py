@@ -4,6 +4,7 @@ import numpy as np
 from scipy import linalg
 
 from dalab.core.arrays import Array, unit
+from dalab.core.axes import DOUBLE_UP_TO
 from dalab.core.quadratic import Quadratic
 
 # With no ridge at all, the directions of zero cost would come out in an arbitrary order.
@@ -20,21 +21,30 @@ def least_directions(cost: Quadratic, spread: Quadratic, k: int) -> Array:
     energy = np.asarray(spread.diagonal)
     head, tail = _search_space(cost + spread, energy, k)
     A, B = cost.matrix(head, tail), spread.matrix(head, tail)
-    A.flat[:: len(A) + 1] += max(0, LEAST_RIDGE - np.min(cost.diagonal))
+    ridge = np.min(cost.diagonal)
+    A.flat[:: len(A) + 1] += max(0, LEAST_RIDGE - ridge)
+    # A dense term was summed in single precision. Otherwise the ridge must survive the rounding.
+    if len(A) > DOUBLE_UP_TO and (cost.dense is not None or ridge > 1e-4 * A.max()):
+        A = A.astype(np.float32)
     vectors = least_eigenvectors(A, B, k)
     return fix_signs(unit(np.vstack([vectors[:head], tail @ vectors[head:]]).T).T)
 
 
 def least_eigenvectors(A: Array, B: Array, k: int) -> Array:
-    """The same for dense matrices: A may be indefinite and B singular."""
-    B = B + np.diag(1e-6 * np.abs(B.diagonal()) + 1e-12)
-    while True:
+    """The same for dense matrices, in A's precision. A may be indefinite and B singular.
+
+    They are the leading eigenvectors of B against A + shift B, which rounding harms the least.
+    """
+    B = B.astype(A.dtype)
+    B.flat[:: len(B) + 1] += 1e-12
+    shift = float(np.sort(np.abs(A.diagonal() / B.diagonal()))[:k][-1]) + 1e-12
+    for _ in range(40):
         try:
-            return linalg.eigh(A, B, check_finite=False)[1][:, :k]
-        except linalg.LinAlgError:  # rounding left the singular B slightly indefinite
-            if not np.isfinite(A).all() or not np.isfinite(B).all():
-                raise
-            B.flat[:: len(B) + 1] += 1e-6 * np.abs(B).max()
+            return linalg.eigh(B, A + shift * B, check_finite=False)[1][:, : -k - 1 : -1]
+        except linalg.LinAlgError:  # A + shift B is not yet positive definite
+            shift *= 4
+            B.flat[:: len(B) + 1] += 1e-6 * np.abs(B.diagonal())
+    raise linalg.LinAlgError("The objective is not finite.")
 
 
 def fix_signs(A: Array) -> Array:

@@ -119,7 +119,7 @@ def row_correlation(source: Array, target: Array) -> Quadratic:
     return Quadratic(dense=cross + cross.T)
 
 
-def pair_scatter(X: Array, Z: Array, y: Array) -> Quadratic:
+def pair_scatter(X: Array, Z: Array, y: Array) -> Array:
     """The scatter of each row of X against its farthest classmate, minus that against its
     nearest row of another class. The pairs are chosen in Z."""
     anchors = spread(len(X), MAX_ANCHORS)
@@ -130,4 +130,4 @@ def pair_scatter(X: Array, Z: Array, y: Array) -> Quadratic:
         far, near = own - X[farthest[rows]], own - X[nearest[rows]]
         return far.T @ far - near.T @ near
 
-    return Quadratic(dense=len(X) / len(anchors) * sum_blocks(scatter, len(anchors)))
+    return len(X) / len(anchors) * sum_blocks(scatter, len(anchors))

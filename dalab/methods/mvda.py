@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Annotated
 
 from dalab.core.arrays import Array
-from dalab.core.quadratic import Quadratic
-from dalab.core.terms import balanced_mmd, within_scatter
+from dalab.core.terms import balanced_mmd, ridge, within_scatter
 from dalab.methods.base import Step
 from dalab.methods.params import AxisCount, Balance, Param, Rounds, Tolerance
 from dalab.methods.problem import Problem
@@ -41,7 +40,7 @@ class MVDA(Projector):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         axes = self._axes(problem)
         source = problem.source_means(axes.X)
-        fixed = {"ridge": Quadratic(diagonal=self.lam)}
+        fixed = {"ridge": ridge(self.lam)}
         if self.compactness:
             scatter = within_scatter(axes.X[problem.source], problem.y, source)
             fixed["compactness"] = self.compactness * scatter

@@ -11,7 +11,7 @@ from dalab.core.classifiers import NearestNeighbor, train
 from dalab.core.eigen import least_directions
 from dalab.core.parallel import product, stack_blocks
 from dalab.core.quadratic import Quadratic
-from dalab.core.terms import variance
+from dalab.core.terms import ridge, variance
 from dalab.methods.base import Adapter, Embedder, Step
 from dalab.methods.params import AxisCount, Components, Kernel, Ridge
 from dalab.methods.problem import Problem
@@ -77,6 +77,6 @@ class Projector(Adapter):
         self, problem: Problem, axes: Axes, terms: Mapping[str, Quadratic], eta: float | None = None
     ) -> tuple[Step, Array]:
         """One round with these terms and the ridge. Also returns the projected rows."""
-        terms = {**terms, "ridge": Quadratic(diagonal=self.lam)}
+        terms = {**terms, "ridge": ridge(self.lam)}
         projection, Z, values = project(axes, terms, self.n_components)
         return Step(projection, *label_by_nearest(problem, Z), values, eta), Z

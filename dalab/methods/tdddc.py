@@ -1,7 +1,6 @@
 """Discriminability with distribution discrepancy constraints, for several sources."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +13,8 @@ from dalab.methods.base import Adapter, Step
 from dalab.methods.params import AxisCount, Components, Param, Ridge, Rounds, Tolerance, choice
 from dalab.methods.problem import Problem
 from dalab.methods.projection import label_by_nearest, project
+
+FEWEST_AXES = 200
 
 
 class TDDDC(Adapter):
@@ -57,27 +58,38 @@ class TDDDC(Adapter):
             "pairing", "Row pairing reads the files' order, and so leaks labels.", "class", "row"
         ),
     ] = "class"
-    n_axes: AxisCount = 400
+    n_axes: AxisCount = 512
     max_iter: Rounds = 10
     tol: Tolerance = 0.0
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        axes = problem.axes(max(self.n_axes, self.n_components))
-        X, y, target = axes.X, problem.y, problem.target
+        every = problem.axes(max(self.n_axes, self.n_components))
+        axes = every.first(self._affordable(every.energy))
+        X, y, target, width = axes.X, problem.y, problem.target, len(axes.energy)
         sources = [terms.Means.of(X[rows], y[rows], problem.n_classes) for rows in problem.sources]
         total = Quadratic(diagonal=axes.energy)
         spread = total + terms.variance(axes)
+
+        def shared(name: str, compute: Callable[[], Array]) -> Quadratic:
+            """A scatter on every axis, which no slider changes, cut down to this fit's axes."""
+            whole = problem.shared((name, every.X.shape, self.pairing), compute)
+            return Quadratic(dense=whole[:width, :width])
+
         # Every source is paired with the target, so the target's scatter counts once for each.
-        scatter = total + Quadratic(dense=(len(sources) - 1) * gram(X[target]))
-        Z, labels = X, None
+        scatter = total + (len(sources) - 1) * shared("target", lambda: gram(every.X[target]))
+        labels, dis = None, Quadratic()
         if self.pairing == "class":
-            labels = problem.shared(("1-NN", X.shape), lambda: label_by_nearest(problem, X)[1])
+            labels = problem.shared(
+                ("1-NN", every.X.shape), lambda: label_by_nearest(problem, every.X)[1]
+            )
         else:
             *in_sources, in_target = (
                 X[rows][np.argsort(problem.order[rows])] for rows in [*problem.sources, target]
             )
             for rows_as_given in in_sources:
                 scatter -= terms.row_correlation(rows_as_given, in_target)
+        if self.alpha:
+            dis = shared("pairs", lambda: _discrimination(problem, every.X, every.X, labels))
 
         while True:
             means = problem.target_means(X, labels)
@@ -86,24 +98,26 @@ class TDDDC(Adapter):
                 mmd += terms.marginal_mmd(source, means) + terms.conditional_mmd(source, means)
                 if self.pairing == "class":
                     cor -= terms.class_correlation(source, means)
-            dis: Callable[[], Quadratic] = (
-                partial(_discrimination, problem, X, Z, labels) if self.alpha else Quadratic
-            )
-            if self.alpha and Z is X:  # the first round's pairs are the same for every setting
-                dis = partial(problem.shared, ("pairs", X.shape, self.pairing), dis)
             objective = {
                 "correlation": self.correlation * cor,
                 "alignment": self.beta * mmd,
-                "discrimination": self.alpha * dis(),
+                "discrimination": self.alpha * dis,
                 "ridge": terms.ridge(self.lam),
             }
             projection, Z, values = project(axes, objective, self.n_components, spread)
             classifier, labels = label_by_nearest(problem, Z)
             yield Step(projection, classifier, labels, values)
+            if self.alpha:
+                dis = Quadratic(dense=_discrimination(problem, X, Z, labels))
 
+    def _affordable(self, energy: Array) -> int:
+        """How many axes can matter. On the rest, the ridge alone costs several times what all
+        the terms cost on axis k."""
+        ridge = self.lam / (2 * energy + 1e-12)
+        return max(FEWEST_AXES, np.count_nonzero(ridge <= 4 * (1 + ridge[: self.n_components][-1])))
 
-def _discrimination(problem: Problem, X: Array, Z: Array, labels: Array | None) -> Quadratic:
+def _discrimination(problem: Problem, X: Array, Z: Array, labels: Array | None) -> Array:
     """Dis. The target joins in once it has pseudo-labels."""
     domains = [(rows, problem.y[rows]) for rows in problem.sources]
     domains += [] if labels is None else [(problem.target, labels)]
-    return sum((terms.pair_scatter(X[rows], Z[rows], y) for rows, y in domains), Quadratic())
+    return np.sum([terms.pair_scatter(X[rows], Z[rows], y) for rows, y in domains], 0)
