@@ -78,6 +78,7 @@ def defaults():
 def own():
     heart = dalab.load(OWN / "heart-disease", label_column="last")
     families = {"heart-disease": [dalab.Run(heart, *heart.complete_task(None, [t])) for t in heart]}
+    families["heart-disease, one source"] = pairs(heart)
     for name in "gas-sensor", "reuters", "office31-resnet50", "office-images":
         families[name] = pairs(dalab.load(OWN / name))
     families["office-caltech-decaf6"] = pairs(dalab.load("office-caltech-decaf6"))

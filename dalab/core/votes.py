@@ -10,15 +10,8 @@ from dalab.core.arrays import Array, class_rows
 from dalab.core.neighbors import nearest, squared_gaps
 
 
-def as_votes(scores: Array, shares: Array | None = None) -> Array:
-    """With `shares`, each class's score is shifted until the votes add up to those shares."""
-    votes = softmax(2 * scores.astype(float) / (scores.std() or 1), axis=1) + 1e-30
-    if shares is None:
-        return votes
-    boost = np.ones(len(shares))
-    for _ in range(30):  # Sinkhorn's iteration
-        boost = shares / (1 / (votes @ boost) @ votes)
-    return votes * boost / (votes @ boost)[:, None]
+def as_votes(scores: Array) -> Array:
+    return softmax(2 * scores.astype(float) / (scores.std() or 1), axis=1)
 
 
 def smoothed(votes: Array, laplacian: sparse.csr_array, reach: float) -> Array:

@@ -114,7 +114,8 @@ class TDDDC(Adapter):
         """How many axes can matter. On the rest, the ridge alone costs several times what all
         the terms cost on axis k."""
         ridge = self.lam / (2 * energy + 1e-12)
-        return max(FEWEST_AXES, np.count_nonzero(ridge <= 4 * (1 + ridge[: self.n_components][-1])))
+        return max(FEWEST_AXES, int(np.sum(ridge <= 4 * (1 + ridge[: self.n_components][-1]))))
+
 
 def _discrimination(problem: Problem, X: Array, Z: Array, labels: Array | None) -> Array:
     """Dis. The target joins in once it has pseudo-labels."""

@@ -1,18 +1,22 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 import reference
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import shifted
+from scipy.linalg import eigh, expm
 from scipy.spatial.distance import cdist
 
 from dalab.core import neighbors, terms
+from dalab.core.arrays import unit
 from dalab.core.axes import principal_axes
-from dalab.core.eigen import _search_space, least_directions
+from dalab.core.eigen import _search_space, least_directions, least_eigenvectors
 from dalab.core.graphs import hessian_energy, laplacian
 from dalab.core.kernel import KernelMap, rbf
 from dalab.core.parallel import gram, product
-from dalab.core.votes import as_votes
+from dalab.core.rotation import rotations
 
 seeds = st.integers(0, 10**6)
 
@@ -113,7 +117,19 @@ def test_neighbours_are_searched_again_only_after_a_real_move():
 
 
 @given(seeds)
-def test_balanced_votes_add_up_to_the_shares(seed):
-    votes = as_votes(cloud(seed, 200, 3) + np.array([1, 0, 0]), np.array([0.2, 0.3, 0.5]))
-    np.testing.assert_allclose(votes.sum(1), 1)
-    np.testing.assert_allclose(votes.mean(0), [0.2, 0.3, 0.5], atol=1e-3)
+def test_rotations_find_a_turn_without_knowing_the_pairs(seed):
+    A, twist = unit(cloud(seed, 300, 8)), cloud(seed + 1, 8, 8)
+    turn = expm(0.4 * (twist - twist.T) / np.linalg.norm(twist - twist.T, 2))
+    B = np.random.default_rng(seed).permutation(A @ turn)
+    *_, W = islice(rotations(A, B), 12)
+    np.testing.assert_allclose(W, turn, atol=0.03)
+    np.testing.assert_allclose(W.T @ W, np.eye(8), atol=1e-5)
+
+
+@pytest.mark.parametrize("offset", [0.5, -3], ids=["definite", "indefinite"])
+def test_single_precision_finds_the_least_eigenvectors_of_a_graded_problem(offset):
+    energy, noise = np.geomspace(1e3, 1e-4, 300), cloud(0, 300, 300).astype(float)
+    A = np.sqrt(np.outer(energy, energy)) * (noise + noise.T) / 100 + np.diag(offset * energy + 1)
+    exact = eigh(A, np.diag(energy))[1][:, :20]
+    found = least_eigenvectors(A.astype(np.float32), np.diag(energy), 20)
+    np.testing.assert_allclose(np.abs((unit(found.T) * unit(exact.T)).sum(1)), 1, atol=1e-4)

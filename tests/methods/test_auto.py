@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import dalab
+from dalab.study.published import published_tasks
 from dalab.study.result import decisions
 
 
@@ -31,7 +32,6 @@ def test_it_does_not_force_the_sources_shares_on_a_lopsided_target():
     result = solve(data, ["clean"], "lopsided")
     weights = result.model.report_.weights
     assert sum(weights.values()) == pytest.approx(1)
-    assert "equal shares" not in result.model.report_.choice
     assert (
         result.accuracy
         >= solve(data, ["clean"], "lopsided", "source-only", preprocess="pooled").accuracy
@@ -54,3 +54,20 @@ def test_a_source_that_alone_has_some_classes_is_kept():
     result = solve(replace(data, domains={**data.domains, **parts}), list(parts), "slanted")
     assert result.model.report_.dropped == []
     assert {7, 8, 9} <= set(result.predictions)
+
+
+def test_sources_that_can_hardly_be_learnt_are_used_alone():
+    data, random = dalab.load("digits"), np.random.default_rng(0)
+    y = data["clean"].y
+    blurred = np.where(random.random(len(y)) < 0.7, random.permutation(y), y)
+    noisy = replace(data, domains={**data.domains, "clean": replace(data["clean"], y=blurred)})
+    assert solve(noisy, ["clean"], "slanted").model.report_.helped < 0.1
+    assert solve(data, ["clean"], "slanted").model.report_.helped > 0.9
+
+
+@pytest.mark.parametrize(
+    ("dataset", "least"), [("office-caltech-surf", 0.53), ("usps-mnist", 0.78), ("coil20", 0.99)]
+)
+def test_benchmarks(data_folder, dataset, least):
+    data, tasks = dalab.load(dataset), published_tasks("icdav", dataset)
+    assert np.mean([solve(data, sources, t).accuracy for sources, (t,) in tasks]) >= least

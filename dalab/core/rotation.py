@@ -1,0 +1,42 @@
+"""Turning one cloud of unit rows onto another, with no labels on either."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import linalg
+
+from dalab.core.arrays import Array, spread
+from dalab.core.neighbors import nearest
+
+MAX_ROWS = 2000  # of each cloud
+STIFFNESS = 0.05  # the pull towards no turn, against the pull of the pairs
+
+
+def rotations(A: Array, B: Array) -> Iterator[Array]:
+    """Ever better orthogonal W, such that A W lies on B.
+
+    Each step pairs every row with its nearest in the other cloud, and takes the rotation that
+    best fits those pairs (Procrustes).
+    """
+    A, B = (X[spread(len(X), MAX_ROWS)] for X in (A, B))
+    W = np.eye(A.shape[1], dtype=A.dtype)
+    rest, crowding = STIFFNESS / len(W) * W, np.zeros(len(B), B.dtype)
+    while True:
+        turned = A @ W
+        forth, crowding = _partners(B, turned, crowding)
+        back, crowding = _partners(turned, B, crowding)
+        pull = (A.T @ B[forth] / len(A) + A[back].T @ B / len(B)) / 2
+        left, _, right = linalg.svd(pull + rest, check_finite=False)
+        W = left @ right
+        yield W
+
+
+def _partners(reference: Array, queries: Array, crowding: Array) -> tuple[Array, Array]:
+    """Each query's partner, and their cosine.
+
+    `crowding` is each reference row's cosine with its own partner. It is added to that row's
+    squared distances, so that a few central rows do not take every query.
+    """
+    lifted = np.c_[reference, np.sqrt(np.abs(1 + crowding))]
+    found = nearest(lifted, np.pad(queries, ((0, 0), (0, 1))))[:, 0]
+    return found, np.einsum("ij,ij->i", queries, reference[found])
