@@ -73,7 +73,8 @@ def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
 
 def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
     """The legend. It lists the groups only if each has a colour of its own."""
-    sides = legend([("source", MUTED)], opacity=0.5) + legend([("target", MUTED)], symbol="diamond")
+    sides = legend([("source", MUTED)], **side_marker(False, 0))
+    sides += legend([("target", MUTED)], **side_marker(True, 0))
     groups = [key[group] for group in sorted(shown)]
     if len(groups) > len(CLASSES):
         groups = [(f"{len(groups)} groups share the colours: hover for names", "rgba(0,0,0,0)")]
@@ -81,10 +82,11 @@ def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
 
 
 def side_marker(is_target: bool, n_points: int) -> dict[str, Any]:
+    """Both sides are circles, because WebGL starts a second program for any other symbol."""
     size = 7 if n_points < 1000 else 5 if n_points < 2500 else 4
     if is_target:
-        return {"symbol": "diamond", "size": size + 2, "opacity": 0.95}
-    return {"symbol": "circle", "size": size, "opacity": 0.35}
+        return {"size": size + 2, "line": {"width": 0.8, "color": "#24292f"}}
+    return {"size": size, "opacity": 0.35}
 
 
 def blank_axis(name: str, **options: Any) -> dict[str, Any]:
@@ -149,7 +151,7 @@ def embeddings(
                 "type": "scattergl", "mode": "markers", "showlegend": False,
                 "x": panel.xy[rows, 0], "y": panel.xy[rows, 1], "xaxis": f"x{n}", "yaxis": f"y{n}",
                 "marker": colors(groups[rows], key) | side_marker(is_target, len(groups)),
-                "text": np.array(names)[groups[rows]],
+                "text": [names[group] for group in groups[rows].tolist()],
                 "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
             }  # fmt: skip
             if picked is not None and len(picked):

@@ -15,7 +15,8 @@ from joblib.externals.loky import ProcessPoolExecutor
 
 from dalab.core.arrays import Array
 
-EPOCHS = 120
+# A quarter of umap-learn's epochs. Fewer but stronger repulsions keep neighbourhoods as true.
+OPTIONS = {"n_epochs": 120, "repulsion_strength": 3, "negative_sample_rate": 3}
 
 _lock = threading.Lock()
 _worker: tuple[ProcessPoolExecutor, Future[None]] | None = None
@@ -63,6 +64,6 @@ def _fit(near: Array, distances: Array, start: Array) -> Array:
 
     warnings.simplefilter("ignore")
     graph = near.astype(np.int32), distances.astype(np.float32)
-    model = UMAP(near.shape[1], n_epochs=EPOCHS, init=start, precomputed_knn=graph, random_state=0,
-                 force_approximation_algorithm=True)  # fmt: skip
+    model = UMAP(near.shape[1], init=start, precomputed_knn=graph, random_state=0,
+                 force_approximation_algorithm=True, **OPTIONS)  # fmt: skip
     return model.fit_transform(start)

@@ -75,7 +75,7 @@ def scene(amount: str) -> Scene:
 LESSON = Lesson(
     "What a shift does",
     "A classifier learns from labelled samples, the **source** (faint dots), and shades the plane "
-    "by class. It is then used on samples from somewhere else, the **target** (diamonds).",
+    "by class. It is then used on samples from somewhere else, the **target** (outlined dots).",
     "How much the target differs",
     AMOUNTS,
     "much",
