@@ -61,16 +61,20 @@ class KernelClassifier:
         return odds / odds.sum(1, keepdims=True)
 
 
-def on_features(features: Array, penalty: sparse.csr_array) -> Quadratic:
-    """A sparse penalty on the rows' scores, as a form in the weights of the features."""
-    return Quadratic(
-        dense=sum_blocks(lambda rows: features[rows].T @ (penalty[rows] @ features), len(features))
-    )
+class RowPenalty:
+    """E + the graphs' penalties, where E counts the squared error on the source rows only."""
 
+    def __init__(self, n_source: int, n: int, *graphs: sparse.csr_array) -> None:
+        E = sparse.diags_array((np.arange(n) < n_source).astype(np.float32), format="csr")
+        whole = sum(graphs, E)
+        # It is symmetric, so half of it does the work.
+        self._upper = sparse.triu(whole, 1, "csr") + sparse.diags_array(whole.diagonal() / 2)
 
-def source_loss(n_source: int, n: int) -> sparse.csr_array:
-    """E, which counts the squared error on the source rows only."""
-    return sparse.diags_array((np.arange(n) < n_source).astype(np.float32), format="csr")
+    def on(self, features: Array) -> Quadratic:
+        """The penalty on the rows' scores, as a form in the weights of the features."""
+        upper = self._upper
+        half = sum_blocks(lambda rows: features[rows].T @ (upper[rows] @ features), len(features))
+        return Quadratic(dense=half + half.T)
 
 
 def solve_weights(form: Quadratic, class_sums: Array) -> Array:

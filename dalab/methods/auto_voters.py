@@ -10,7 +10,7 @@ from dalab.core.arrays import Array, spread, unit
 from dalab.core.classifiers import train
 from dalab.core.eigen import least_eigenvectors
 from dalab.core.graphs import laplacian
-from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
+from dalab.core.kernel import KernelMap, RowPenalty, solve_weights
 from dalab.core.neighbors import SteadyNeighbors, neighborhoods
 from dalab.core.parallel import gram, product
 from dalab.core.quadratic import Quadratic, squares
@@ -104,11 +104,11 @@ class Projecting:
             Z = unit(product(space.X, self.directions(space, guess)))
             if neighbors.moved(Z):
                 graph = laplacian(Z, neighborhoods(Z, self.neighbors), sharp=True)
-                penalty = source_loss(n, len(Z)) + self.rho * graph
+                penalty = RowPenalty(n, len(Z), self.rho * graph)
             Z /= self.width
             features = KernelMap.on(Z, LANDMARKS)(Z)
             source = Means.of(features[:n], space.y, space.n_classes)
-            form = on_features(features, penalty) + ridge(0.1)
+            form = penalty.on(features) + ridge(0.1)
             if guess:
                 weight = 5 * n * (len(Z) - n) / len(Z) / space.n_classes**0.5
                 form += weight * space.class_gaps(features, source, guess)[0]

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from dalab.core.arrays import Array
 from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy, laplacian
-from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
+from dalab.core.kernel import KernelMap, RowPenalty, solve_weights
 from dalab.core.neighbors import SteadyNeighbors, neighborhoods
 from dalab.core.parallel import product
 from dalab.core.terms import joint_mmd, ridge
@@ -67,13 +67,15 @@ class ICDAV(MVDA):
         count = max(self.n_neighbors, HESSIAN_NEIGHBORS)
         neighbors = SteadyNeighbors(count)
         graphs: Graphs = {}
+        penalty = RowPenalty(len(problem.y), len(problem.X))
 
         def label(embed: Projection, Z: Array, labels: Array | None) -> Step:
-            nonlocal graphs
+            nonlocal graphs, penalty
             if (self.rho or self.omega) and neighbors.moved(Z):
                 graphs = self._graphs(Z, neighborhoods(Z, count))
+                penalty = RowPenalty(len(problem.y), len(Z), *graphs.values())
             guess = label_by_nearest(problem, Z)[1] if labels is None else labels
-            return self._classify(problem, embed, Z, guess, graphs)
+            return self._classify(problem, embed, Z, guess, graphs, penalty)
 
         return label
 
@@ -86,14 +88,19 @@ class ICDAV(MVDA):
         return graphs
 
     def _classify(
-        self, problem: Problem, embed: Projection, Z: Array, labels: Array, graphs: Graphs
+        self,
+        problem: Problem,
+        embed: Projection,
+        Z: Array,
+        labels: Array,
+        graphs: Graphs,
+        penalty: RowPenalty,
     ) -> Step:
         kernel = KernelMap.on(Z, self.n_landmarks)
         features = kernel(Z)
         source = problem.source_means(features)
         gaps = self.gamma * joint_mmd(source, problem.target_means(features, labels), self.mu)
-        rows = on_features(features, sum(graphs.values(), source_loss(len(problem.y), len(Z))))
-        weights = solve_weights(rows + gaps + ridge(self.zeta), source.sums)
+        weights = solve_weights(penalty.on(features) + gaps + ridge(self.zeta), source.sums)
 
         scores = product(features, weights)
         values = {name: float(np.vdot(scores, G @ scores)) for name, G in graphs.items()}

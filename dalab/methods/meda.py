@@ -7,7 +7,7 @@ import numpy as np
 
 from dalab.core.arrays import Array, unit
 from dalab.core.graphs import laplacian
-from dalab.core.kernel import KernelMap, on_features, solve_weights, source_loss
+from dalab.core.kernel import KernelMap, RowPenalty, solve_weights
 from dalab.core.neighbors import neighborhoods
 from dalab.core.parallel import product
 from dalab.core.terms import balanced_mmd, ridge
@@ -59,9 +59,7 @@ class MEDA(Adapter):
         kernel = KernelMap.on(Z, self.n_landmarks)
         features = kernel(Z)
         graph = self.rho * laplacian(Z, neighborhoods(Z, self.n_neighbors), self_loops=True)
-        fixed = on_features(features, source_loss(len(problem.y), len(Z)) + graph) + ridge(
-            self.zeta
-        )
+        fixed = RowPenalty(len(problem.y), len(Z), graph).on(features) + ridge(self.zeta)
         source = problem.source_means(features)
         _, labels = label_by_nearest(problem, Z)
         while True:
