@@ -42,11 +42,11 @@ class SteadyNeighbors:
     def moved(self, Z: Array) -> bool:
         """Whether a sample of rows has lost over a fifth of the neighbours that it had when this
         was last true. Small inputs have always moved. Very large ones, whose search is the
-        bulk of a fit, are looked at only in rounds 1, 2, 4, 8 and so on."""
+        bulk of a fit, are looked at only in rounds 1, 3, 9 and 27."""
         if len(Z) <= 4 * BLOCK:
             return True
         self._calls += 1
-        if len(Z) ** 2 > EXACT_PAIRS and self._calls.bit_count() > 1:
+        if len(Z) ** 2 > EXACT_PAIRS and self._calls not in (1, 3, 9, 27):
             return False
         now = _exact(Z, Z[spread(len(Z), BLOCK)], self._k + 1)[:, 1:]
         if (

@@ -1,5 +1,6 @@
 """The terms of the methods' objectives, as quadratic forms in a projection direction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -106,10 +107,10 @@ def class_separation(X: Array, y: Array, means: Means, rho: float) -> tuple[Quad
     return form, float(sizes @ (diagonal**2 + (sizes - 1) * inside**2 + (m - sizes) * rho**2))
 
 
-def class_correlation(source: Means, target: Means) -> Quadratic:
-    """Xs'KXt plus its transpose, where K pairs the rows of each class at random."""
-    pairs = np.minimum(source.counts, target.counts)
-    cross = source.by_class.T * pairs @ target.by_class
+def class_correlation(sources: Sequence[Means], target: Means) -> Quadratic:
+    """Xs'KXt plus its transpose, summed over the sources. K pairs each class's rows at random."""
+    paired = np.sum([s.by_class.T * np.minimum(s.counts, target.counts) for s in sources], 0)
+    cross = paired.astype(np.float32) @ target.by_class.astype(np.float32)
     return Quadratic(dense=cross + cross.T)
 
 

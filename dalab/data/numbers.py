@@ -11,22 +11,8 @@ import pyarrow.compute as pc
 from dalab.data.table import BLANKS, Column
 from dalab.errors import InputError
 
-MISSING = pa.array(
-    [
-        *BLANKS,
-        "none",
-        "-",
-        "--",
-        ".",
-        "missing",
-        "#div/0!",
-        "#value!",
-        "#num!",
-        "#ref!",
-        "#name?",
-        "#null!",
-    ]
-)
+SPREADSHEET_ERRORS = "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"
+MISSING = pa.array([*BLANKS, "none", "-", "--", ".", "missing", *SPREADSHEET_ERRORS])
 PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 # Rewrites that leave the decimal and thousands marks for later.
 DECORATIONS = [

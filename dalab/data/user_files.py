@@ -90,19 +90,9 @@ def later_rows(data: Dataset, paths: Sequence[Path], target: str) -> Domain:
         )
     elif not table.headed:
         table = without_label(table, encoder.roles.label, encoder.width)
-        extra = [
-            key
-            for key in table.columns
-            if key.isdecimal()
-            and key
-            not in (
-                *encoder.titles,
-                *encoder.roles.left_out,
-                encoder.roles.label,
-                encoder.roles.domain,
-                encoder.roles.id,
-            )
-        ]
+        roles = encoder.roles
+        known = {*encoder.titles, *roles.left_out, roles.label, roles.domain, roles.id}
+        extra = [key for key in table.columns if key.isdecimal() and key not in known]
         if extra and not table.sparse:
             raise InputError(f"{table.file} has more columns than the data that was fitted.")
     rows = _domain(table, encoder, None)

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from scipy.special import softmax
 
-from dalab.core.arrays import unit
+from dalab.core.arrays import Array, unit
 from dalab.core.evidence import Checks, Judge, source_trust
 from dalab.core.parallel import product
 from dalab.core.votes import NearbyVotes
@@ -70,14 +70,7 @@ class AutoDA(Adapter):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         axes = problem.axes(256)
-        domains = [axes.X[rows] for rows in problem.domains.values()]
-        centred = np.concatenate([unit(X - X.mean(0)) for X in domains])
-        levels = source_trust([(centred[rows], problem.y[rows]) for rows in problem.sources])
-        trust = dict(zip(problem.domains, levels.tolist(), strict=False))
-        dropped = [] if self.without == "source trust" else _untrusted(problem, trust)
-        kept = np.repeat([id_ not in dropped for id_ in problem.domains], list(map(len, domains)))
-        sources = [problem.y[problem.domains[id_]] for id_ in trust if id_ not in dropped]
-        space = Space(axes.X[kept], centred[kept], sources, problem.n_classes)
+        space, trust, dropped = self._trusted(problem, axes.X)
         y = space.y
         Xs, Xt = np.split(space.centred, [len(y)])
         judge, at_home = Judge.of(Xs, y, Xt), Judge.of(Xs, y, Xs)(y)
@@ -98,6 +91,18 @@ class AutoDA(Adapter):
             classifier = NearbyVotes(unit(product(space.X, directions)), known.astype(np.float32))
             embed = Projection(axes.basis, directions)
             yield Step(embed, classifier, votes.argmax(1), report=report)
+
+    def _trusted(self, problem: Problem, X: Array) -> tuple[Space, dict[int, float], list[int]]:
+        """The rows to vote on, each source's trust, and the sources that were left out."""
+        centred = np.concatenate([unit(X[r] - X[r].mean(0)) for r in problem.domains.values()])
+        levels = source_trust([(centred[rows], problem.y[rows]) for rows in problem.sources])
+        trust = dict(zip(problem.domains, levels.tolist(), strict=False))
+        dropped = [] if self.without == "source trust" else _untrusted(problem, trust)
+        kept = [rows for id_, rows in problem.domains.items() if id_ not in dropped]
+        if dropped:
+            X, centred = (np.concatenate([A[rows] for rows in kept]) for A in (X, centred))
+        sources = [problem.y[rows] for rows in kept if rows in problem.sources]
+        return Space(X, centred, sources, problem.n_classes), trust, dropped
 
 
 def _merit(name: str, checks: Checks, caution: float) -> float:

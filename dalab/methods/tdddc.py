@@ -96,8 +96,8 @@ class TDDDC(Adapter):
             cor, mmd = scatter, Quadratic()
             for source in sources:
                 mmd += terms.marginal_mmd(source, means) + terms.conditional_mmd(source, means)
-                if self.pairing == "class":
-                    cor -= terms.class_correlation(source, means)
+            if self.pairing == "class":
+                cor -= terms.class_correlation(sources, means)
             objective = {
                 "correlation": self.correlation * cor,
                 "alignment": self.beta * mmd,

@@ -54,23 +54,12 @@ def replay(
         accuracy = result.truth.accuracy(shown.model.history_[number - 1].labels)
         words = f"Round {number}" if number else "Raw features"
         words += "" if accuracy is None else f": {accuracy:.1%} right"
-        caption: dict[str, Any] = {
-            "type": "scatter",
-            "mode": "text",
-            "x": [0.01],
-            "y": [0.96],
-            "xaxis": "x2",
-            "yaxis": "y2",
-        }
-        caption |= {
-            "text": [words],
-            "textposition": "middle right",
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
-        frames.append(
-            {"name": str(number), "data": [*traces, caption | {"textfont": {"size": 15}}]}
-        )
+        caption = {
+            "type": "scatter", "mode": "text", "x": [0.01], "y": [0.96], "xaxis": "x2",
+            "yaxis": "y2", "text": [words], "textposition": "middle right",
+            "textfont": {"size": 15}, "showlegend": False, "hoverinfo": "skip",
+        }  # fmt: skip
+        frames.append({"name": str(number), "data": [*traces, caption]})
 
     moves = {
         "Back": _step(range(len(layouts) - 1, -1, -1)),

@@ -56,17 +56,9 @@ def curves(
     if f"source_only_{score}" in table:
         traces.append(key_entry("source only", mode="lines", line={"color": MUTED, "dash": "dash"}))
     if (current := place.get(run.settings[name])) is not None:
-        look = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}}
+        look = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}, "yaxis": "y2"}
         traces.append(
-            line(
-                "current setting",
-                [current] * 2,
-                [0, 1],
-                MUTED,
-                yaxis="y2",
-                hoverinfo="skip",
-                **look,
-            )
+            line("current setting", [current] * 2, [0, 1], MUTED, hoverinfo="skip", **look)
         )
     ticks = {"tickvals": list(place.values()), "ticktext": [show(value) for value in place]}
     return figure(

@@ -14,21 +14,8 @@ from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
 from dalab.errors import InputError, damage_reported
 
-TEXT = (
-    ".csv",
-    ".tsv",
-    ".tab",
-    ".txt",
-    ".data",
-    ".dat",
-    ".libsvm",
-    ".svm",
-    ".svmlight",
-    ".train",
-    ".test",
-    ".t",
-    "",
-)
+TEXT = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".libsvm", ".svm", ".svmlight", ".train",
+        ".test", ".t", "")  # fmt: skip
 READERS: dict[str, Callable[[Path, Reading], list[Table]]] = {
     **dict.fromkeys(TEXT, read_text),
     **dict.fromkeys((".xlsx", ".xlsm"), read_excel),

@@ -41,8 +41,8 @@ def read_images(
         rows = [i for i, path in enumerate(inside) if path.parts[0] == domain]
         # The class is the folder that holds the picture. Pictures in the domain's own have none.
         labels = np.array([inside[i].parts[1:-1][-1] if inside[i].parts[2:] else "" for i in rows])
-        own = ([paths[i] for i in rows] for paths in (files, inside))
-        tables.append(_table(domain, next(own), next(own), X[rows], labels))
+        own, names = ([paths[i] for i in rows] for paths in (files, inside))
+        tables.append(_table(domain, own, names, X[rows], labels))
     return tables
 
 

@@ -27,10 +27,9 @@ def scene(step: str) -> Scene:
     }
     text = (
         f"The gap between the two means is now **{facts['mean gap']:.0%}** of what it was, and the "
-        f"gaps between the classes (the lines) are **{facts['class gap']:.0%}**. Accuracy "
-        "goes from "
-        f"{before.accuracy:.0%} to **{after.accuracy:.0%}**. The target's true classes colour the "
-        "picture, but the method only has its own guesses."
+        f"gaps between the classes (the lines) are **{facts['class gap']:.0%}**. Accuracy goes "
+        f"from {before.accuracy:.0%} to **{after.accuracy:.0%}**. The target's true classes colour "
+        "the picture, but the method only has its own guesses."
     )
     formula = (
         r"(1-\eta)\,\lVert \bar z_s-\bar z_t\rVert^2"

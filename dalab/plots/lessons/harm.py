@@ -27,13 +27,8 @@ CASES = {
 def scene(case: str) -> Scene:
     sources, target, story = CASES[case]
     run = Run(load("digit-traps"), sources, [target], "td-ddc")
-    runs = {
-        "No adaptation, clean source": run.on(["clean"], [target])
-        .source_only()
-        .set(preprocess="pooled"),
-        "TD-DDC": run,
-        "AutoDA": run.using("auto"),
-    }
+    unadapted = run.on(["clean"], [target]).source_only().set(preprocess="pooled")
+    runs = {"No adaptation, clean source": unadapted, "TD-DDC": run, "AutoDA": run.using("auto")}
     facts = {name: solve(each).accuracy or 0.0 for name, each in runs.items()}
     plain, adapted, auto = facts.values()
     bars = accuracy_bars(
@@ -41,7 +36,7 @@ def scene(case: str) -> Scene:
     )
     text = (
         f"{story} TD-DDC scores **{adapted:.0%}**, against **{plain:.0%}** with no adaptation. "
-        f"AutoDA, which weighs its sources and checks the class shares, scores **{auto:.0%}**."
+        f"AutoDA, which tests its sources and weighs several answers, scores **{auto:.0%}**."
     )
     return Scene(run, figure([bars], HEIGHT, yaxis=ACCURACY_AXIS), text, facts)
 

@@ -29,13 +29,8 @@ def _tuning_bias(run: Run) -> tuple[float, float]:
 
 def scene(order: str) -> Scene:
     target = "shuffled" if order == "Shuffle" else "slanted"
-    by_class = Run(
-        load("digit-traps"),
-        ["clean"],
-        [target],
-        "td-ddc",
-        {"lam": 0.1, "beta": 10, "n_components": 30},
-    )
+    settings = {"lam": 0.1, "beta": 10, "n_components": 30}
+    by_class = Run(load("digit-traps"), ["clean"], [target], "td-ddc", settings)
     by_row = by_class.set(pairing="row")
     row, fair = (solve(run).accuracy or 0.0 for run in (by_row, by_class))
     reported, fresh = _tuning_bias(by_class.on(["clean"], ["slanted"]).using("jda"))
@@ -61,11 +56,9 @@ def scene(order: str) -> Scene:
     )
     text = (
         f"With the rows in this order, pairing by row scores **{row:.0%}** and pairing by class "
-        f"**{fair:.0%}**. A fair method cannot care about the order. Tuning leaks too: "
-        "the best of 12 "
-        f"settings on {TEST_ROWS} test rows scores **{reported:.0%}** there, and "
-        f"**{fresh:.0%}** on "
-        "the remaining rows."
+        f"**{fair:.0%}**. A fair method cannot care about the order. Tuning leaks too: the best of "
+        f"12 settings on {TEST_ROWS} test rows scores **{reported:.0%}** there, and "
+        f"**{fresh:.0%}** on the remaining rows."
     )
     return Scene(
         by_row, picture, text, {"row": row, "class": fair, "reported": reported, "fresh": fresh}

@@ -13,6 +13,7 @@ from dalab.study.result import solve
 from dalab.study.run import Run
 
 AMOUNTS = "none", "a little", "some", "much", "a lot"
+PLAIN = {"preprocess": "none", "classifier": "logistic"}
 
 
 def scene(amount: str) -> Scene:
@@ -24,30 +25,17 @@ def scene(amount: str) -> Scene:
     layout: dict[str, Any] = {"annotations": []}
     for i, kind in enumerate(SHIFTS):
         name = f"{kind} {level}" if level else "unchanged"
-        runs.append(
-            Run(
-                data,
-                ["plain"],
-                [name],
-                "source-only",
-                {"preprocess": "none", "classifier": "logistic"},
-            )
-        )
+        runs.append(Run(data, ["plain"], [name], "source-only", PLAIN))
         result, n = solve(runs[-1]), str(i + 1) if i else ""
         facts[kind] = result.accuracy or 0.0
         place = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "skip"}
-        regions = {
-            "type": "heatmap",
-            "x": edge,
-            "y": edge,
-            "z": result.model.predict(grid).reshape(120, 120),
-        }
-        scale = colors(np.arange(3), key)["colorscale"]
-        traces.append(
-            regions
-            | place
-            | {"colorscale": scale, "opacity": 0.16, "showscale": False, "zsmooth": "best"}
-        )
+        regions = result.model.predict(grid).reshape(120, 120)
+        shading = {
+            "type": "heatmap", "x": edge, "y": edge, "z": regions,
+            "colorscale": colors(np.arange(3), key)["colorscale"], "opacity": 0.16,
+            "showscale": False, "zsmooth": "best",
+        }  # fmt: skip
+        traces.append(shading | place)
         for is_target, domain in enumerate((data["plain"], data[name])):
             marker = colors(np.asarray(domain.y), key) | side_marker(bool(is_target), 2000)
             dots = {"type": "scatter", "mode": "markers", "x": domain.X[:, 0], "y": domain.X[:, 1]}
@@ -64,9 +52,8 @@ def scene(amount: str) -> Scene:
     picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=margin, **layout)
     text = (
         f"With this shift, the classifier labels **{facts['turned']:.0%}** of the turned samples "
-        f"correctly, **{facts['moved']:.0%}** of the moved ones and "
-        f"**{facts['noisy']:.0%}** of the "
-        "noisy ones. Its regions never change: they were drawn for the source, and the target "
+        f"correctly, **{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of "
+        "the noisy ones. Its regions never change: they were drawn for the source, and the target "
         "slides out of them. Adaptation tries to undo that without any label from the target."
     )
     return Scene(runs[1], picture, text, facts)
