@@ -15,7 +15,7 @@ from dalab.ui.tables import show_grid
 
 run = pick_run()
 page_heading(
-    "Ablation", "Take one thing away and refit. A bar to the right means that it did harm."
+    "Ablation", "Take one thing away and refit. A bar to the left shows how much it was helping."
 )
 left, right = st.columns(2, vertical_alignment="bottom")
 with left:
@@ -34,8 +34,8 @@ if by == "sources" and all(len(each.sources) == 1 for each in runs):
 
 command, python = ablate_recipe(runs, by)
 table = run_study(command, partial(ablate, runs, by))
+show_remarks(table)
 with st.container(key="bars"):
     chart(ablation_bars(table), "ablation")
 show_grid(table, "variant")
-show_remarks(table)
 show_export(command, python, table)

@@ -43,6 +43,7 @@ if not methods:
 
 command, python = compare_recipe(runs, methods, singles)
 table = run_study(command, partial(compare, runs, methods, singles))
+show_remarks(table)
 summary = summarize(table)
 st.table(readable(summary), hide_index=True, border="horizontal")
 left, right = st.columns(2)
@@ -57,5 +58,4 @@ st.caption(
     "Intervals resample the target's rows, in pairs for a difference. They do not cover other "
     "seeds, settings or sources."
 )
-show_remarks(table)
 show_export(command, python, table, {"table.tex": partial(to_latex, table)})

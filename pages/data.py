@@ -2,15 +2,14 @@
 
 import streamlit as st
 
-from dalab.ui import data_page, datasets, state, uploads
+from dalab.ui import data_page, state, uploads
+from dalab.ui.picker import pick_data
 from dalab.ui.study import page_heading
 from dalab.ui.text import literal
 
 page_heading(
     "Data",
-    "Add one file for each domain, or one table with a domain column. The target may lack labels. "
-    "CSV, TSV, xlsx, Parquet, npz, MATLAB, LIBSVM, pictures as domain/class/picture, or "
-    "saved settings.",
+    "Add one file for each domain, or one table with a domain column. The target may lack labels.",
 )
 data_page.receive()
 summary = st.container()
@@ -22,7 +21,6 @@ if upload := uploads.current():
     with summary:
         data = data_page.finish(upload, tables)
 data_page.open_saved(data)
-state.publish()
 
 if data:
     sources, targets = data.complete_task()
@@ -32,7 +30,8 @@ if data:
             st.switch_page("pages/explore.py")
         st.markdown(literal(f"Learn from {', '.join(sources)}, and label {', '.join(targets)}."))
 else:
-    data = datasets.open_dataset(state.one("data", next(iter(datasets.titles()))))
+    data = pick_data()
     st.subheader(f"In use: {data.title}", anchor=False)
     st.caption(data.about)
+state.publish()
 data_page.show_domains(data)

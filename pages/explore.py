@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dalab.plots.embedding import LAYOUTS
-from dalab.plots.scatter import COLORINGS
+from dalab.plots.scatter import colorings
 from dalab.study.result import decisions
 from dalab.ui import explore, inspection, state, take_home
 from dalab.ui.picker import pick_run
@@ -16,10 +16,10 @@ panels += ["decisions"] * (run.method == "auto")
 
 with st.container(horizontal=True, vertical_alignment="center"):
     scores = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="scores")
-    with st.container(horizontal=True, width="content"):
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
         kind = state.switch("view", "Embedding", LAYOUTS, "tsne")
-        coloring = state.switch("color", "Colour by", COLORINGS, "class")
-        saving = st.popover("Save", icon=":material/download:", key="saving", on_change="rerun")
+        coloring = state.switch("color", "Colour by", colorings(run), "class")
+        saving = take_home.popover(run)
 remarks = st.container()
 status = st.container(key="status").empty()
 pictures = st.container(key="embeddings")

@@ -39,7 +39,7 @@ def draw_so_far(rows: pd.DataFrame) -> None:
 with verdict:
     table = run_study(command, partial(sweep, runs, grid, reverse), draw_so_far)
     offer_tuning(table, run, grid, score)
+    show_remarks(table)
 with figures.container():
     draw(table, runs, grid, score, final=True)
-show_remarks(table)
 show_export(command, python, table)

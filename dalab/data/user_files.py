@@ -47,7 +47,8 @@ def build(
         notes.append(f"Column {known[roles.label]!r} was taken to be the label.")
     for reason in dict.fromkeys(roles.left_out.values()):
         columns = [known[key] for key, why in roles.left_out.items() if why == reason]
-        notes += [f"Not used as a feature ({reason}): {listed(columns)}."] * (reason != "as asked")
+        if reason != "as asked" and not tables[0].pictures:
+            notes.append(f"Not used as a feature ({reason}): {listed(columns)}.")
     if missing := sum(int(domain.missing.sum()) for domain in domains):
         notes.append(f"Missing cells, filled with their domain's mean: {missing:,}.")
     return Dataset(

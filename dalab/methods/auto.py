@@ -62,7 +62,9 @@ class AutoDA(Adapter):
 
     id = "auto"
     title = "AutoDA"
-    ablations = {part: {"without": part} for part in PARTS}
+    ablations = {"source trust": {"without": "source trust"}} | {
+        f"{kind} voters": {"without": kind} for kind in PARTS[1:]
+    }
 
     without: Annotated[str, choice("leave out", "For ablations.", "nothing", *PARTS)] = "nothing"
     max_iter: Rounds = 6
@@ -85,12 +87,7 @@ class AutoDA(Adapter):
             weights = softmax([_merit(name, checks[name], caution) / TEMPERATURE for name in names])
             votes = np.average(ballots, 0, weights)
             report = Report(trust, dropped, dict(zip(names, weights.tolist(), strict=True)), checks)
-
-            directions = LOCAL.directions(space, Guess.of(votes, 1))
-            known = np.r_[np.eye(space.n_classes)[y], votes / votes.sum(1, keepdims=True)]
-            classifier = NearbyVotes(unit(product(space.X, directions)), known.astype(np.float32))
-            embed = Projection(axes.basis, directions)
-            yield Step(embed, classifier, votes.argmax(1), report=report)
+            yield _step(axes.basis, space, votes, report)
 
     def _trusted(self, problem: Problem, X: Array) -> tuple[Space, dict[int, float], list[int]]:
         """The rows to vote on, each source's trust, and the sources that were left out."""
@@ -103,6 +100,19 @@ class AutoDA(Adapter):
             X, centred = (np.concatenate([A[rows] for rows in kept]) for A in (X, centred))
         sources = [problem.y[rows] for rows in kept if rows in problem.sources]
         return Space(X, centred, sources, problem.n_classes), trust, dropped
+
+
+def _step(basis: Array, space: Space, votes: Array, report: Report) -> Step:
+    """A projection fitted to the vote, in which later rows are labelled by their neighbours."""
+    guess = Guess.of(votes, 1)
+    directions = LOCAL.directions(space, guess)
+    gaps = space.class_gaps(space.X, space.source, guess)[1]
+    shift = (guess.shares @ gaps @ directions).astype(np.float32)
+    Z = product(space.X, directions)
+    Z[: len(space.y)] -= shift
+    known = np.r_[np.eye(space.n_classes)[space.y], votes / votes.sum(1, keepdims=True)]
+    classifier = NearbyVotes(unit(Z), known.astype(np.float32))
+    return Step(Projection(basis, directions, shift), classifier, votes.argmax(1), report=report)
 
 
 def _merit(name: str, checks: Checks, caution: float) -> float:

@@ -32,9 +32,9 @@ class TDDDC(Adapter):
     id = "td-ddc"
     title = "TD-DDC"
     ablations = {
-        "Cor correlation": {"correlation": 0},
-        "Mmd alignment": {"beta": 0},
-        "Dis discrimination": {"alpha": 0},
+        "correlation (Cor)": {"correlation": 0},
+        "alignment (Mmd)": {"beta": 0},
+        "discrimination (Dis)": {"alpha": 0},
     }
 
     alpha: Annotated[

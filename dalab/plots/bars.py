@@ -5,7 +5,19 @@ from collections.abc import Mapping
 import pandas as pd
 import plotly.graph_objects as go
 
-from dalab.plots.style import BAD, CLASSES, GOOD, MUTED, PERCENT, Trace, axis, cycle, figure, plain
+from dalab.plots.style import (
+    BAD,
+    CLASSES,
+    GOOD,
+    MUTED,
+    PERCENT,
+    Trace,
+    axis,
+    cycle,
+    figure,
+    name_axis,
+    plain,
+)
 from dalab.study.studies import FULL
 
 
@@ -31,14 +43,13 @@ def change_bars(
     traces = [bars("dalab", changes, GOOD if published else signs)]
     if published:
         traces.append(bars("published", published, MUTED))
-    height = max(height, 80 + 15 * len(changes))
+    height = max(height, 80 + 16 * len(changes))
     ends = [0.0, *(100 * value for value in [*changes.values(), *(published or {}).values()])]
     pad = 0.16 * max(max(ends) - min(ends), 1)
     x = axis(
         f"Change in {measure} (points)", range=[min(ends) - pad, max(ends) + pad], zeroline=True
     )
-    y = {"autorange": "reversed", "automargin": True, "type": "category", "dtick": 1}
-    return figure(traces, height, title, xaxis=x, yaxis=y, showlegend=bool(published))
+    return figure(traces, height, title, xaxis=x, yaxis=name_axis(), showlegend=bool(published))
 
 
 def ablation_bars(table: pd.DataFrame) -> go.Figure:
@@ -62,8 +73,9 @@ def share_bars(shares: pd.DataFrame) -> go.Figure:
          "marker": {"color": cycle(CLASSES, i)}}
         for i, (name, column) in enumerate(shares.items())
     ]  # fmt: skip
-    y = {"autorange": "reversed", "automargin": True, "type": "category"}
     named = shares.shape[1] <= len(CLASSES)
     x = axis("Share of the labelled rows", range=[0, 1], **PERCENT)
     height = 150 + 24 * len(domains)
-    return figure(traces, height, "Classes", barmode="stack", xaxis=x, yaxis=y, showlegend=named)
+    return figure(
+        traces, height, "Classes", barmode="stack", xaxis=x, yaxis=name_axis(), showlegend=named
+    )

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
 from dalab.data import Dataset
-from dalab.plots.style import CLASSES, PERCENT, axis, cycle, figure, plain
+from dalab.plots.style import CLASSES, INK, PERCENT, axis, cycle, figure, plain
 
 
 def _class_axis(data: Dataset, title: str, flipped: bool = False) -> dict[str, object]:
@@ -13,20 +13,21 @@ def _class_axis(data: Dataset, title: str, flipped: bool = False) -> dict[str, o
     ticks = range(0, count, -(-count // 24))
     names = [plain(data.class_name(data.classes[i])[:18]) for i in ticks]
     ends = [-0.5, count - 0.5][:: -1 if flipped else 1]
-    return axis(
-        title, tickvals=list(ticks), ticktext=names, range=ends, showgrid=False, zeroline=False
+    bare = {"showgrid": False, "zeroline": False} | (
+        {} if flipped else {"autotickangles": [0, -35]}
     )
+    return axis(title, tickvals=list(ticks), ticktext=names, range=ends, **bare)
 
 
 def _height(counts: Array) -> int:
-    return min(560, max(235, 110 + 15 * len(counts)))
+    return min(560, max(235, 125 + 17 * len(counts)))
 
 
 def confusion_matrix(data: Dataset, counts: Array, labelled: bool) -> go.Figure:
     """Only the cells that hold rows are drawn, darker for a larger share of their class."""
     rows, columns = np.nonzero(counts)
     held, names = counts[rows, columns], [plain(data.class_name(label)) for label in data.classes]
-    strength = 0.12 + 0.88 * np.sqrt(held / counts.sum(1)[rows])
+    strength = 0.08 + 0.7 * np.sqrt(held / counts.sum(1)[rows])
     shades = [
         f"rgba({'47,126,216' if r == c else '213,94,0'},{s:.2f})"
         for r, c, s in zip(rows, columns, strength, strict=True)
@@ -38,7 +39,7 @@ def confusion_matrix(data: Dataset, counts: Array, labelled: bool) -> go.Figure:
         "y": [0.94] * len(rows), "width": 0.96, "marker": {"color": shades, "line": {"width": 0}},
         "text": held.tolist() if len(counts) <= 15 else None, "textposition": "inside",
         "insidetextanchor": "middle", "constraintext": "none", "textangle": 0,
-        "textfont": {"size": 11, "color": np.where(strength > 0.6, "#fff", "#a8704a").tolist()},
+        "textfont": {"size": 11, "color": INK},
         "hovertext": [f"{n} × {names[r]} → {names[c]}" for n, r, c in cells],
         "hoverinfo": "text", "customdata": np.c_[rows, columns].tolist(),
     }  # fmt: skip

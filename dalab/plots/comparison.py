@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.methods import METHODS
-from dalab.plots.style import PERCENT, SERIES, axis, cycle, figure, level, line
+from dalab.plots.style import MUTED, PERCENT, SERIES, axis, cycle, figure, level, line, name_axis
 from dalab.study.intervals import ALL_SOURCES
 
 
@@ -19,14 +19,10 @@ def scores(summary: pd.DataFrame) -> go.Figure:
     }  # fmt: skip
     if labelled:
         above, below = summary.accuracy_high - values, values - summary.accuracy_low
-        trace["error_x"] = {
-            "array": above.tolist(),
-            "arrayminus": below.tolist(),
-            "color": "#8a9099",
-        }
+        trace["error_x"] = {"array": above.tolist(), "arrayminus": below.tolist(), "color": MUTED}
     title = "Accuracy, with its 95% interval" if labelled else "Consistency"
     x = axis("Target accuracy" if labelled else "Consistency", showgrid=True, **PERCENT)
-    y = {"automargin": True, "range": [len(summary) - 0.5, -0.5], "type": "category"}
+    y = name_axis(range=[len(summary) - 0.5, -0.5])
     return figure([trace], 330, title, xaxis=x, yaxis=y, showlegend=False)
 
 

@@ -7,7 +7,15 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
-from dalab.plots.scatter import blank_axis, color_groups, colors, key_traces, side_marker
+from dalab.plots.scatter import (
+    MARGIN,
+    blank_axis,
+    color_groups,
+    colors,
+    key_traces,
+    sample_note,
+    side_marker,
+)
 from dalab.plots.style import ACCENT, MUTED, figure
 from dalab.study.points import Points
 from dalab.study.result import Result
@@ -74,7 +82,7 @@ def replay(
         "buttons": [{"label": name, "method": "animate", "args": moves[name]} for name in moves],
     }  # fmt: skip
     slider = {
-        "x": 0.3, "len": 0.7, "y": 1, "yanchor": "bottom", "pad": {"b": 12, "t": 0}, "ticklen": 0,
+        "x": 0.48, "len": 0.52, "y": 1, "yanchor": "bottom", "pad": {"b": 12, "t": 0}, "ticklen": 0,
         "currentvalue": {"visible": False}, "activebgcolor": ACCENT, "bordercolor": MUTED,
         "steps": [
             {"label": str(n or "raw"), "method": "animate", "args": [[str(n)], _motion(glide=300)]}
@@ -97,5 +105,6 @@ def replay(
         yaxis2=overlay | {"overlaying": "y"},
         updatemenus=[buttons],
         sliders=[slider],
-        margin={"l": 20, "r": 14, "t": 58, "b": 50, "pad": 0},
+        annotations=sample_note(points),
+        margin=MARGIN | {"r": 14, "t": 58},
     )

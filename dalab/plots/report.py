@@ -49,14 +49,13 @@ def report(result: Result, baseline: Result) -> bytes:
         rows = (f"<tr><th>{escape(name)}<td>{escape(value)}" for name, value in pairs.items())
         return f"<table>{''.join(rows)}</table>"
 
-    sample = f"The picture shows {len(points.X):,} of the {points.total:,} rows."
     parts = [
         "<!doctype html><html lang=en><meta charset=utf-8><title>dalab report</title>",
         f"<style>{STYLE}</style>",
         f"<h1>{escape(run.kind.title)}: {escape(run.task)}</h1>",
         table(headline(result, baseline)),
         f"<p><b>{escape(verdict(result, baseline))}</b>",
-        *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes, sample]),
+        *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes]),
         *charts[:2],
         "<h2>Predictions</h2>" + guesses.reset_index().to_html(index=False, float_format="%.2f"),
         "<h2>Data</h2>" + describe(run.data).to_html(index=False, float_format="%.2f") + charts[2],

@@ -19,7 +19,8 @@ def progress_curve(
     x = axis("Round", range=[0.6, rounds + 0.4], dtick=1 if rounds <= 15 else None)
     if baseline is None:
         trace = line("changed", numbers, [entry.changed for entry in history], ACCENT)
-        y = axis("Labels changed", rangemode="tozero", **PERCENT)
+        most = max([0.02, *(entry.changed or 0 for entry in history)])
+        y = axis("Labels changed", range=[-0.06 * most, 1.1 * most], **PERCENT)
         return figure([trace], height, "Labels changed per iteration", xaxis=x, yaxis=y)
     traces = [
         level("source only", [0, rounds + 1], baseline),

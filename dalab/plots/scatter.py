@@ -13,6 +13,7 @@ from dalab.plots.style import (
     BAD,
     CLASSES,
     GOOD,
+    INK,
     LEGEND,
     MUTED,
     SERIES,
@@ -25,9 +26,11 @@ from dalab.plots.style import (
     tag,
 )
 from dalab.study.points import Points
+from dalab.study.run import Run
 
 COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Errors"}
 FIXED_LEGEND = LEGEND | {"itemclick": False, "itemdoubleclick": False}
+MARGIN = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,12 @@ class Panel:
     title: str
     xy: Array
     predicted: Array  # as `Points.predicted` gives
+
+
+def colorings(run: Run) -> dict[str, str]:
+    """Those that make sense: without labels, no error is known."""
+    labelled = any(run.data[name].labelled.any() for name in run.targets)
+    return {by: title for by, title in COLORINGS.items() if labelled or by != "correct"}
 
 
 def color_groups(
@@ -77,7 +86,7 @@ def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
     sides += legend([("target", MUTED)], **side_marker(True, 0))
     groups = [key[group] for group in sorted(shown)]
     if len(groups) > len(CLASSES):
-        groups = [(f"{len(groups)} groups share the colours: hover for names", "rgba(0,0,0,0)")]
+        groups = [(f"{len(groups)} groups share colours: hover for names", "rgba(0,0,0,0)")]
     return sides + legend(groups, symbol="square")
 
 
@@ -85,39 +94,40 @@ def side_marker(is_target: bool, n_points: int) -> dict[str, Any]:
     """Both sides are circles, because WebGL starts a second program for any other symbol."""
     size = 7 if n_points < 1000 else 5 if n_points < 2500 else 4
     if is_target:
-        return {"size": size + 2, "line": {"width": 0.8, "color": "#24292f"}}
-    return {"size": size, "opacity": 0.35}
+        return {"size": size + 2, "line": {"width": 0.7 if size > 4 else 0.35, "color": INK}}
+    return {"size": size, "opacity": 0.42}
 
 
 def blank_axis(name: str, **options: Any) -> dict[str, Any]:
     quiet = {"showticklabels": False, "showgrid": False, "zeroline": False}
     frame = {"showline": True, "mirror": True, "linecolor": "rgba(138,144,153,0.35)"}
     return {
-        "title": {"text": name, "standoff": 6, "font": {"size": 11}},
+        "title": {"text": name, "standoff": 6, "font": {"size": 12}},
         **quiet,
         **frame,
         **options,
     }
 
 
+def sample_note(points: Points) -> list[dict[str, Any]]:
+    """Says so, below the picture's right corner, if it leaves rows out."""
+    text = f"A sample: {len(points.X):,} of {points.total:,} rows"
+    place = {"xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "top"}
+    return [tag(text, 1, 0, font={"size": 12}, **place)] * (len(points.X) < points.total)
+
+
 def _class_tags(
     xy: Array, groups: Array, names: Sequence[str], **place: Any
 ) -> list[dict[str, Any]]:
-    """With more classes than colours, the largest are named where they lie."""
+    """With more classes than colours, the largest compact ones are named where they lie."""
     tags, sizes = [], np.bincount(groups)
+    look = {"font": {"size": 11, "color": "#24292f"}, "bgcolor": "rgba(255,255,255,0.75)"}
     for group in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), 20)]:
         members = xy[groups == group]
-        x, y = members[np.abs(members - np.median(members, 0)).sum(1).argmin()].tolist()
-        tags.append(
-            tag(
-                f"<b>{names[group]}</b>",
-                x,
-                y,
-                font={"size": 11, "color": "#24292f"},
-                bgcolor="rgba(255,255,255,0.75)",
-                **place,
-            )
-        )
+        offsets = np.abs(members - np.median(members, 0)).sum(1)
+        if np.median(offsets) < 0.4 * xy.std():
+            x, y = members[offsets.argmin()].tolist()
+            tags.append(tag(f"<b>{names[group]}</b>", x, y, **look, **place))
     return tags
 
 
@@ -165,9 +175,9 @@ def embeddings(
             layout["annotations"] += _class_tags(
                 panel.xy, groups, names, xref=f"x{n}", yref=f"y{n}"
             )
-    margin = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
+    layout["annotations"] += sample_note(points)
     return figure(
-        [*traces, *key_traces(key, shown)], height, margin=margin, legend=FIXED_LEGEND, **layout
+        [*traces, *key_traces(key, shown)], height, margin=MARGIN, legend=FIXED_LEGEND, **layout
     )
 
 

@@ -13,6 +13,8 @@ CLASSES = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6",
            "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")  # fmt: skip
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b9ac00", "#8c6bb1")
 ACCENT, GOOD, BAD, MUTED = "#2f7ed8", "#2f7ed8", "#d55e00", "#8a9099"
+# Streamlit swaps this colour for its theme's text colour. Elsewhere it is nearly black.
+INK = "#000037"
 LEGEND = {
     "orientation": "h",
     "x": 0,
@@ -26,7 +28,8 @@ PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
 
 def plain(text: object) -> str:
     """Text that Plotly shows as it is, instead of reading it as markup."""
-    return html.escape(str(text), quote=False).replace("%{", "%&#123;").replace("$", "&#36;")
+    escaped = html.escape(str(text), quote=False).replace("#000", "&#35;000")  # see INK
+    return escaped.replace("%{", "%&#123;").replace("$", "&#36;")
 
 
 def cycle(palette: Sequence[str], index: int) -> str:
@@ -34,20 +37,19 @@ def cycle(palette: Sequence[str], index: int) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title, "standoff": 10}, "automargin": True, **options}
+    name = {"text": title, "standoff": 10}
+    return {"title": name, "tickfont": {"size": 13, "color": INK}, "automargin": True, **options}
+
+
+def name_axis(**options: Any) -> dict[str, Any]:
+    """An axis of names, from the top down."""
+    return axis("", type="category", dtick=1, **(options or {"autorange": "reversed"}))
 
 
 def heading(text: str, x: float = 0) -> dict[str, Any]:
     """A panel's title, as an annotation above it."""
-    place = {
-        "xref": "paper",
-        "yref": "paper",
-        "x": x,
-        "y": 1,
-        "xanchor": "left",
-        "yanchor": "bottom",
-    }
-    return {"text": text, "showarrow": False, "font": {"size": 14}, **place}
+    place = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    return tag(text, x, 1, font={"size": 14, "color": INK}, **place)
 
 
 def figure(
@@ -57,17 +59,12 @@ def figure(
     frames: Sequence[object] = (),
     **layout: Any,
 ) -> go.Figure:
+    corner = {"x": 0, "y": 1, "yanchor": "top", "pad": {"t": 6}}
     layout = {
         "height": height,
         "margin": {"l": 8, "r": 8, "t": 34 if title else 10, "b": 8, "pad": 2},
-        "title": {
-            "text": title,
-            "x": 0,
-            "y": 1,
-            "yanchor": "top",
-            "pad": {"t": 6},
-            "font": {"size": 14},
-        },
+        "title": {"text": title, "font": {"size": 14}, **corner},
+        "font": {"size": 13, "color": INK},
         "legend": LEGEND,
         **layout,
     }

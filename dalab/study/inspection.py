@@ -58,6 +58,13 @@ def samples(result: Result, points: Points, picked: Array, neighbors: int = 3) -
     return found
 
 
+def least_sure(result: Result, points: Points, count: int) -> Array:
+    """The target points of lowest confidence, lowest first."""
+    target = np.flatnonzero(points.in_target)
+    confidence = result.model.predict_proba(points.X[target], points.sample_domain[target]).max(1)
+    return target[np.argsort(confidence, kind="stable")[:count]]
+
+
 def reference_labels(result: Result, baseline: Result) -> Array:
     """What predictions are held against: the true labels or, if there are none, source-only's."""
     return baseline.predictions if result.accuracy is None else result.truth.labels

@@ -129,7 +129,7 @@ def decisions(result: Result) -> list[str]:
         return []
     sureness = "strong" if report.helped > 0.9 else "mixed" if report.helped > 0.5 else "weak"
     words = [
-        f"AutoDA leant on “{report.choice}” ({report.weights[report.choice]:.0%} of the vote). "
+        f"AutoDA weighed “{report.choice}” the most ({report.weights[report.choice]:.0%}). "
         f"The evidence that adaptation helped is {sureness}."
     ]
     if dropped := [result.run.sources[id_ - 1] for id_ in report.dropped]:
@@ -147,7 +147,7 @@ def did_harm(result: Result, baseline: Result) -> bool:
 
 def verdict(result: Result, baseline: Result) -> str:
     if result.accuracy is None or baseline.accuracy is None:
-        return f"No target labels. Source-only consistency: {baseline.consistency:.1%}."
+        return f"No labels to score. Unadapted, consistency is {baseline.consistency:.1%}."
     gain, known = 100 * (result.accuracy - baseline.accuracy), result.truth.known
     where = "" if known.all() else f" on the {known.sum():,} labelled rows"
     if gain < 0:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from dalab.data import Dataset, load, roles
 from dalab.data.columns import titles as titles_of
-from dalab.data.readers import read_tables
+from dalab.data.readers import files_in, is_picture, read_tables
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
 from dalab.data.user_files import build
@@ -24,6 +24,9 @@ from dalab.ui.uploads import Upload
 
 MAX_LISTED = 200  # with more feature columns than this, only those left out are listed
 PREVIEW = 5, 40
+FORMATS = "CSV, TSV, xlsx, Parquet, npz, MATLAB or LIBSVM files, or saved settings"
+HEADERS = {None: "Detect", True: "Yes", False: "No"}
+DECIMALS = {None: "Detect", ".": "Point", ",": "Comma"}
 
 
 def receive() -> None:
@@ -33,9 +36,8 @@ def receive() -> None:
         == "folder"
     )
     files = st.file_uploader(
-        "Your data",
+        "Pictures as domain/class/picture, or data files" if folder else FORMATS,
         accept_multiple_files="directory" if folder else True,
-        label_visibility="collapsed",
     )
     settings = [file for file in files if file.name.lower().endswith(".json") and not folder]
     identity = [file.file_id for file in files]
@@ -69,43 +71,30 @@ def read(upload: Upload) -> list[Table]:
     """The upload's tables, parsed again only if an option of the parsers has changed."""
     reading = upload.reading
     with st.sidebar:
-        _pick(
-            upload,
-            "header",
-            "Header row",
-            {None: "Detect", True: "Yes", False: "No"},
-            reading.header,
-        )
-        _pick(
-            upload,
-            "decimal",
-            "Decimal mark",
-            {None: "Detect", ".": "Point", ",": "Comma"},
-            reading.decimal,
-        )
+        _pick_parsing(upload)
     options = reading.header, reading.decimal, reading.backbone
     if upload.tables is None or upload.tables[0] != options:
         bar = st.progress(0.0, "Reading")
+
+        def report(done: int, total: int) -> None:
+            bar.progress(done / total, f"Picture {done} of {total}")
+
         try:
-            tables = read_tables(
-                upload.paths,
-                reading,
-                lambda done, n: bar.progress(done / n, f"Picture {done} of {n}"),
-            )
+            upload.tables = options, read_tables(upload.paths, reading, report)
         finally:
             bar.empty()
-        upload.tables = options, tables
-    tables = upload.tables[1]
-    if tables[0].pictures:
-        with st.sidebar:
-            _pick(
-                upload,
-                "backbone",
-                "Network",
-                {name: name for name in BACKBONES},
-                reading.backbone or BACKBONES[0],
-            )
-    return tables
+    return upload.tables[1]
+
+
+def _pick_parsing(upload: Upload) -> None:
+    """The options that apply to the kind of files."""
+    reading, files = upload.reading, [file for path in upload.paths for file in files_in(path)]
+    if all(map(is_picture, files)):
+        networks = dict(zip(BACKBONES, BACKBONES, strict=True))
+        _pick(upload, "backbone", "Network", networks, reading.backbone or BACKBONES[0])
+    else:
+        _pick(upload, "header", "Header row", HEADERS, reading.header)
+        _pick(upload, "decimal", "Decimal mark", DECIMALS, reading.decimal)
 
 
 def pick_columns(upload: Upload, tables: list[Table]) -> None:
@@ -134,13 +123,8 @@ def pick_columns(upload: Upload, tables: list[Table]) -> None:
     with left:
         _pick(upload, "label_column", "Label column", names, label)
     with middle:
-        _pick(
-            upload,
-            "domain_column",
-            "Domain column",
-            {None: "None: one domain a file"} | names,
-            domain,
-        )
+        unsplit = {None: "None: one domain a file"}
+        _pick(upload, "domain_column", "Domain column", unsplit | names, domain)
     with right:
         _pick(upload, "id_column", "Id column", {None: "Detect"} | names, id_)
     if found:

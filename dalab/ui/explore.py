@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -25,11 +26,12 @@ Report = Callable[[float, str], object]
 
 # Seconds between redraws of the curve during a fit. More often would slow the fit down.
 REDRAW = 0.5
+KEYS = Path(__file__).with_name("keys.js").read_text()
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
     "The fit never sees their labels.",
-    "Source only": "Without adaptation: each target sample takes "
-    "its nearest source sample's class.",
+    "Source only": "Without adaptation: each target sample takes its nearest source sample's "
+    "class, on the features as this method scales them.",
     "Consistency": "How well the predictions suit the target's own shape. "
     "It compares settings; it is no estimate of accuracy.",
     "Confidence": "The model's mean confidence in its predictions. It is not calibrated.",
@@ -92,8 +94,9 @@ def show_embeddings(
     if replaying:
         frames = frames_of(result, kind, replay.MAX_POINTS, progress)
         chart(replay.replay(result, baseline, points, frames, by, LAYOUTS[kind]), "replay")
+        st.html(f"<script>{KEYS}</script>", unsafe_allow_javascript=True)
     else:
-        titles = "<b>Before</b>", f"<b>After {run.kind.title}</b>"
+        titles = "<b>Before adaptation</b>", f"<b>After {run.kind.title}</b>"
         panels = [
             Panel(title, laid_out(shown, kind, progress), points.predicted(shown))
             for title, shown in zip(titles, (baseline, result), strict=True)
@@ -105,10 +108,6 @@ def show_embeddings(
             key="embedding-marks",
             on_select=select,
             selection_mode=("points", "lasso"),
-        )
-    if len(points.X) < points.total:
-        st.caption(
-            f"A sample of {len(points.X):,} of the {points.total:,} rows, by domain and class."
         )
     if waiting:
         _await_umap()
@@ -129,4 +128,4 @@ def show_ablation(result: Result, baseline: Result, report: Report) -> None:
     scores = {row.variant: getattr(row, score) for row in table.itertuples() if not row.error}
     scores["source only"] = getattr(baseline, score)
     changes = {variant: value - getattr(result, score) for variant, value in scores.items()}
-    chart(change_bars(changes, "Ablation: what each part is worth", score), "ablation")
+    chart(change_bars(changes, "Ablation: leaving each part out", score), "ablation")

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from functools import partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from dalab.plots.classes import class_accuracy, confusion_matrix
 from dalab.plots.rounds import term_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.study import inspection
-from dalab.study.inspection import CHANGES, Row
+from dalab.study.inspection import CHANGES, Row, Sample
 from dalab.study.result import Result, headline, source_trust
 from dalab.study.run import Run
 from dalab.ui import state
@@ -37,41 +38,13 @@ def pick(run: Run, points: Any, panel: str | None = None) -> None:
 
 
 def show_samples(result: Result) -> None:
-    data, points, chosen = result.run.data, points_of(result.run), picked(result.run)
-    if not len(chosen):
-        st.info("Click a point in the picture, or draw around several, to see those samples.")
-        return
+    points, chosen = points_of(result.run), picked(result.run)
     shown = chosen[::-1][:MAX_SAMPLES]  # the target's points come last
-    pictures, rows = has_pictures(data), []
-    for sample in inspection.samples(result, points, shown):
-        domain, index = sample.row
-        row: dict[str, Any] = {"picture": thumbnails(data, [sample.row])} if pictures else {}
-        row |= {
-            "domain": domain.name,
-            "id": str(domain.row_ids[index]),
-            "true": _class(data, sample.row),
-        }
-        row["predicted"] = data.class_name(sample.predicted) if sample.rounds else ""
-        row |= {
-            "confidence": sample.confidence,
-            "in each round": " ".join(map(data.class_name, sample.rounds)),
-        }
-        for when, near in ("before", sample.before), ("after", sample.after):
-            if pictures:
-                row[f"nearest {when}"] = thumbnails(data, near)
-            names = (
-                _class(data, r) + ("" if pictures else f" ({r[0].name} {r[0].row_ids[r[1]]})")
-                for r in near
-            )
-            row[f"classes {when}" if pictures else f"nearest {when}"] = ", ".join(names)
-        if not pictures:
-            titles = data.encoder.feature_names if data.encoder else range(1, domain.X.shape[1] + 1)
-            row |= {
-                f"{title} ": f"{value:.4g}"
-                for title, value in zip(titles[:30], domain.X[index], strict=False)
-            }
-        rows.append(row)
-    images = ("picture", "nearest before", "nearest after") if pictures else ()
+    if not len(chosen):
+        shown = inspection.least_sure(result, points, MAX_SAMPLES)
+        st.caption("The least sure predictions. Click a point, or draw around several, for others.")
+    rows = [_describe(result.run.data, each) for each in inspection.samples(result, points, shown)]
+    images = ("picture", "nearest before", "nearest after") * has_pictures(result.run.data)
     columns: Any = {
         name: st.column_config.ImageColumn(width=120 if " " in name else None) for name in images
     }
@@ -81,6 +54,34 @@ def show_samples(result: Result) -> None:
     )
     if len(chosen) > len(shown):
         st.caption(f"{len(shown)} of the {len(chosen):,} selected samples.")
+
+
+def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
+    """A table's row: with thumbnails for pictures, and with the first features otherwise."""
+    (domain, index), pictures = sample.row, has_pictures(data)
+    row: dict[str, Any] = {"picture": thumbnails(data, [sample.row])} if pictures else {}
+    row |= {
+        "domain": domain.name,
+        "id": str(domain.row_ids[index]),
+        "true": _class(data, sample.row),
+        "predicted": data.class_name(sample.predicted) if sample.rounds else "",
+        "confidence": sample.confidence,
+        "in each round": ", then ".join(
+            f"{data.class_name(label)} ×{len(list(run))}" for label, run in groupby(sample.rounds)
+        ),
+    }
+    for when, near in ("before", sample.before), ("after", sample.after):
+        if pictures:
+            row[f"nearest {when}"] = thumbnails(data, near)
+            row[f"classes {when}"] = ", ".join(_class(data, each) for each in near)
+        else:
+            named = (f"{_class(data, (d, i))} ({d.name} {d.row_ids[i]})" for d, i in near)
+            row[f"nearest {when}"] = ", ".join(named)
+    if not pictures:
+        titles = data.encoder.feature_names if data.encoder else range(1, domain.X.shape[1] + 1)
+        values = zip(titles[:30], domain.X[index], strict=False)
+        row |= {f"{title} ": f"{value:.4g}" for title, value in values}
+    return row
 
 
 def _class(data: Dataset, row: Row) -> str:

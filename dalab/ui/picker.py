@@ -126,10 +126,14 @@ def _pick_parameters(run: Run) -> None:
             for name in declared:
                 if name not in front:
                     _slider(run, name)
-    st.button(
+    row = st.container(
+        horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
+    )
+    row.button(
         "Reset", icon=":material/restart_alt:", type="tertiary", disabled=not run.params,
         on_click=lambda: state.choose(_without(*PARAMETERS)),
     )  # fmt: skip
+    row.page_link("pages/learn.py", label="New to this?", icon=":material/school:")
 
 
 def _slider(run: Run, name: str) -> None:

@@ -1,15 +1,26 @@
 """Explore's downloads, and labelling later rows."""
 
+from typing import Any
+
 import streamlit as st
 
 from dalab.plots.report import report
 from dalab.study.outputs import adapted_features, label_later, predictions
 from dalab.study.result import Result
+from dalab.study.run import Run
 from dalab.study.saved import to_json
 from dalab.study.tables import to_csv
 from dalab.ui.study import take_away
 from dalab.ui.text import friendly_errors
 from dalab.ui.uploads import Upload
+
+
+def popover(run: Run) -> Any:
+    """Save, which stands out for a user's own files: their predictions are what they came for."""
+    kind: Any = "primary" if run.data.origin else "secondary"
+    return st.popover(
+        "Save", type=kind, icon=":material/download:", key="saving", on_change="rerun"
+    )
 
 
 def show(result: Result, baseline: Result) -> None:

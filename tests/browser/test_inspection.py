@@ -87,3 +87,33 @@ def test_each_lesson_answers_its_control_and_opens_in_explore(page, app, name):
     page.get_by_role("button", name="Open in Explore").click()
     accuracy = dalab.solve(LESSONS[name].scene(option).run).accuracy
     assert metric(page, "Target accuracy") == f"{accuracy:.1%}"
+
+
+def test_the_keyboard_alone_reaches_the_replay_and_the_samples(page, app, run):
+    def tab_to(text):
+        for _ in range(80):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.textContent") == text:
+                return
+        pytest.fail(f"Tab never reached {text}")
+
+    visit(page, f"{app}{TASK}&panel=replay")
+    tab_to("Step")
+    page.keyboard.press("Enter")
+    plot(page, "embeddings").get_by_text("Round 1").wait_for()
+
+    tab_to("Progress")
+    for key in "ArrowRight", "ArrowRight", "Space":
+        page.keyboard.press(key)
+    table = page.locator(".st-key-panel-samples [data-testid=stDataFrame]")
+    least_sure = dalab.solve(run).confidence.argmin() + 1
+    first_id = table.get_by_test_id("glide-cell-2-0")
+    assert first_id.text_content() == str(least_sure)
+
+
+@pytest.mark.parametrize("path", ["/", "/compare", "/learn?lesson=terms"])
+def test_a_tablet_needs_no_sideways_scrolling(page, app, path):
+    page.set_viewport_size({"width": 820, "height": 1180})
+    visit(page, app + path)
+    assert page.get_by_test_id("stMain").evaluate("e => e.scrollWidth <= e.clientWidth")
+    assert all(c.bounding_box()["width"] > 400 for c in page.locator(".js-plotly-plot").all())

@@ -41,7 +41,7 @@ def test_it_does_not_force_the_sources_shares_on_a_lopsided_target():
 @pytest.mark.parametrize("part", dalab.AutoDA.ablations)
 def test_each_part_can_be_left_out(part):
     data, both = dalab.load("digit-traps"), ["clean", "mislabelled"]
-    whole, without = (solve(data, both, "slanted", without=name) for name in ("nothing", part))
+    whole, without = (solve(data, both, "slanted", **o) for o in ({}, dalab.AutoDA.ablations[part]))
     assert not np.array_equal(whole.confidence, without.confidence)
 
 

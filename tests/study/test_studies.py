@@ -41,7 +41,7 @@ def test_ablations_are_changes_from_the_full_run(run):
     run = run.using("td-ddc")
     table = dalab.ablate(run).set_index("variant")
     change = dalab.solve(run.set(beta=0)).accuracy - dalab.solve(run).accuracy
-    assert table.change["without Mmd alignment"] == pytest.approx(change)
+    assert table.change["without alignment (Mmd)"] == pytest.approx(change)
     assert len(table) == 4
 
 

@@ -48,8 +48,8 @@ def scene(choice: str) -> Scene:
     )
     text = (
         f"**{facts['cut']}** links join samples of different predicted classes; with neither term "
-        f"there are {plain['cut']}. The scores bend **{facts['bending']:.0%}** as much as with "
-        f"neither. Accuracy is **{facts['accuracy']:.0%}**, against {plain['accuracy']:.0%}."
+        f"there are {plain['cut']}. The scores bend **{facts['bending']:.2f}** times as much. "
+        f"Accuracy is **{facts['accuracy']:.0%}**, against {plain['accuracy']:.0%}."
     )
     formula = (
         r"\rho\textstyle\sum_{i\sim j}w_{ij}(f_i-f_j)^2+\omega\sum_i\lVert\nabla^2f(z_i)\rVert^2"

@@ -2,7 +2,7 @@
 
 from dalab.data import load
 from dalab.plots.lessons.lesson import ACCURACY_AXIS, HEIGHT, Lesson, Scene, accuracy_bars
-from dalab.plots.style import ACCENT, BAD, MUTED, figure
+from dalab.plots.style import ACCENT, BAD, MUTED, axis, figure
 from dalab.study.result import solve
 from dalab.study.run import Run
 
@@ -38,7 +38,7 @@ def scene(case: str) -> Scene:
         f"{story} TD-DDC scores **{adapted:.0%}**, against **{plain:.0%}** with no adaptation. "
         f"AutoDA, which tests its sources and weighs several answers, scores **{auto:.0%}**."
     )
-    return Scene(run, figure([bars], HEIGHT, yaxis=ACCURACY_AXIS), text, facts)
+    return Scene(run, figure([bars], HEIGHT, xaxis=axis(""), yaxis=ACCURACY_AXIS), text, facts)
 
 
 LESSON = Lesson(

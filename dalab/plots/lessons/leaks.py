@@ -6,7 +6,7 @@ import numpy as np
 
 from dalab.data import load
 from dalab.plots.lessons.lesson import ACCURACY_AXIS, HEIGHT, Lesson, Scene, accuracy_bars
-from dalab.plots.style import ACCENT, BAD, figure, heading
+from dalab.plots.style import ACCENT, BAD, axis, figure, heading
 from dalab.study.result import solve
 from dalab.study.run import Run
 
@@ -45,8 +45,8 @@ def scene(order: str) -> Scene:
     picture = figure(
         traces,
         HEIGHT,
-        xaxis={"domain": [0, 0.46]},
-        xaxis2={"domain": [0.54, 1]},
+        xaxis=axis("", domain=[0, 0.46]),
+        xaxis2=axis("", domain=[0.54, 1]),
         yaxis=ACCURACY_AXIS,
         annotations=[
             heading("<b>Through the order of rows</b>"),

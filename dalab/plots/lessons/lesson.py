@@ -101,7 +101,8 @@ def accuracy_bars(
     return {
         "type": "bar", "x": list(accuracies), "y": list(accuracies.values()), "width": 0.6,
         "marker": {"color": list(shades)}, "texttemplate": "%{y:.1%}", "textposition": "outside",
-        "cliponaxis": False, "hoverinfo": "skip", "showlegend": False, **options,
+        "textfont": {"size": 18}, "cliponaxis": False, "hoverinfo": "skip", "showlegend": False,
+        **options,
     }  # fmt: skip
 
 

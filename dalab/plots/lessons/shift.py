@@ -7,7 +7,7 @@ import numpy as np
 from dalab.data import load
 from dalab.data.builtin import SHIFTS
 from dalab.plots.lessons.lesson import HEIGHT, Lesson, Scene
-from dalab.plots.scatter import blank_axis, colors, key_traces, side_marker
+from dalab.plots.scatter import MARGIN, blank_axis, colors, key_traces, side_marker
 from dalab.plots.style import CLASSES, figure, heading
 from dalab.study.result import solve
 from dalab.study.run import Run
@@ -48,8 +48,7 @@ def scene(amount: str) -> Scene:
         layout["annotations"].append(
             heading(f"<b>{kind.title()}</b>: {facts[kind]:.0%} right", left)
         )
-    margin = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
-    picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=margin, **layout)
+    picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=MARGIN, **layout)
     text = (
         f"With this shift, the classifier labels **{facts['turned']:.0%}** of the turned samples "
         f"correctly, **{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of "

@@ -26,9 +26,9 @@ TERMS: dict[str, tuple[dict[str, float], str, str]] = {
     ),
     "Discrimination": (
         {"alpha": 0.1},
-        "how much farther a sample's farthest classmate is than its nearest rival",
-        r"\alpha\textstyle\sum_i\lVert z_i-z_{\text{farthest classmate}}\rVert^2"
-        r"-\lVert z_i-z_{\text{nearest rival}}\rVert^2",
+        "the distance to a sample's farthest classmate, less that to its nearest rival",
+        r"\alpha\textstyle\sum_i\big(\lVert z_i-z_{\text{classmate}}\rVert^2"
+        r"-\lVert z_i-z_{\text{rival}}\rVert^2\big)",
     ),
 }
 
@@ -74,7 +74,7 @@ def scene(term: str) -> Scene:
             lines.append(links("class gap", *view.side_means(panel.xy), MUTED, i, 2.5))
     facts = {"without": _measure(term, views[0]), "with": _measure(term, views[1])}
     text = (
-        f"This term works on {meaning}. On average that goes from {facts['without']:.2f} to "
+        f"This term shrinks {meaning}. On average that goes from {facts['without']:.2f} to "
         f"**{facts['with']:.2f}**, and accuracy from {views[0].accuracy:.0%} to "
         f"**{views[1].accuracy:.0%}**."
     )
