@@ -1,6 +1,7 @@
 """t-SNE and UMAP against scikit-learn's and a warm umap-learn's defaults."""
 
 import time
+import warnings
 from functools import partial
 
 from common import TASKS, header, row, timed
@@ -12,6 +13,7 @@ from dalab.plots import umap_process
 from dalab.plots.embedding import layout
 from dalab.study.points import Points
 
+warnings.simplefilter("ignore", FutureWarning)
 header(
     "Layout", "Task", "Points", "Peer (s)", "dalab (s)", "Ratio", "Peer's trust", "dalab's trust"
 )

@@ -74,24 +74,29 @@ def peers():
         row(model.title, "**mean**", "", "", geometric_mean(ratios), "", "")
 
 
+def refit(run, slider):
+    """The seconds of a fit that follows one with the slider elsewhere, and its result."""
+
+    def elsewhere():
+        dalab.clear_cache()
+        dalab.solve(run.set(**{slider: 2 * run.settings[slider]}))
+
+    return timed(partial(dalab.solve, run), before=elsewhere)
+
+
 def reuse():
     lambdas = {"lam": [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10]}
-    header("Method", "Task", "First fit (s)", "First fit / refit", "Sweep of 10 / first fit")
-    for model in SAME.values():
+    header("Method", "Task", "First fit (s)", "Over a refit: λ", "k, α or γ", "Sweep of 10 over it")
+    for model, other in zip(SAME.values(), ["n_components", "alpha", "gamma"], strict=True):
         rows = []
         for dataset, *task in TASKS:
             run = dalab.Run(dalab.load(dataset), *task, model.id, model.get_params())
             first, fresh = timed(partial(dalab.solve, run))
-
-            def slider_elsewhere(run=run):
-                dalab.clear_cache()
-                dalab.solve(run.set(lam=2 * run.settings["lam"]))
-
-            again, refit = timed(partial(dalab.solve, run), before=slider_elsewhere)
-            assert (fresh.predictions == refit.predictions).all()
+            refits = [refit(run, slider) for slider in ("lam", other)]
+            assert all((fresh.predictions == again.predictions).all() for _, again in refits)
             with tempfile.TemporaryDirectory() as os.environ["DALAB_CACHE"]:
                 sweep, _ = timed(partial(dalab.sweep, run, lambdas), 1)
-            rows.append([first / again, sweep / first])
+            rows.append([*(first / seconds for seconds, _ in refits), sweep / first])
             row(model.title, dataset, first, *rows[-1])
         row(model.title, "**mean**", "", *map(geometric_mean, zip(*rows, strict=True)))
 

@@ -20,7 +20,7 @@ from dalab.study.run import Run
 from dalab.study.studies import part_trials
 from dalab.ui.charts import chart
 from dalab.ui.inspection import pick, picked
-from dalab.ui.work import fitted, frames_of, laid_out, points_of
+from dalab.ui.work import fitted, frames_of, laid_out, points_of, remembered
 
 Report = Callable[[float, str], object]
 
@@ -64,7 +64,8 @@ def show_curve(result: Result, baseline: Result) -> None:
 
 
 def show_scores(result: Result, baseline: Result) -> None:
-    for name, value in headline(result, baseline).items():
+    figures = remembered((result.run.key, "headline"), lambda: headline(result, baseline))
+    for name, value in figures.items():
         st.metric(name, value, help=MEANINGS[name], width="content")
     words = verdict(result, baseline)
     words = f":orange[**{words}**]" if did_harm(result, baseline) else words
