@@ -94,11 +94,15 @@ def own():
 
 def harm():
     header("Data", "Target", "1-NN", "Logistic", "AutoDA")
-    for dataset in FOUR:
-        for how in "10:1", "half":
-            runs = (tasks(dataset) * 2)[:12] if dataset != "pie" else tasks(dataset)[1::5]
-            runs = [thinned(run, how, seed) for seed, run in enumerate(runs)]
-            row(dataset, how, *source_only(runs), mean(runs, "auto"))
+    groups = {name: tasks(name)[1::5] if name == "pie" else tasks(name) for name in FOUR}
+    groups |= {
+        n: pairs(dalab.load(OWN / n)) for n in ("gas-sensor", "reuters", "office31-resnet50")
+    }
+    for name, whole in groups.items():
+        for how in ["10:1"] if name == "reuters" else ["10:1", "half"]:  # Reuters has two classes
+            chosen = whole if name == "pie" else (whole * 2)[:12]
+            runs = [thinned(run, how, seed) for seed, run in enumerate(chosen)]
+            row(name, how, *source_only(runs), mean(runs, "auto"))
     header("Data", "AutoDA", "With a source of random labels")
     for dataset in FOUR:
         runs = tasks(dataset)[:: 5 if dataset == "pie" else 1]

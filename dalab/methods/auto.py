@@ -27,7 +27,7 @@ VOTERS: dict[str, Turning | Projecting | Plain] = {
     "source-only 1-NN": Plain("1nn"),
 }
 # The checks flatter voters that have seen the target, most of all those trained to be smooth.
-HANDICAPS = {Turning: 0.15, Projecting: 0.4, Plain: 0.0}
+HANDICAPS = {Turning: 0.1, Projecting: 0.4}
 TEMPERATURE = 0.2  # this lead in merit gives e times the weight
 LEAST_TRUST = 0.25
 PARTS = ("source trust", "rotation", "projection", "source-only")
@@ -77,14 +77,16 @@ class AutoDA(Adapter):
         Xs, Xt = np.split(space.centred, [len(y)])
         judge, at_home = Judge.of(Xs, y, Xt), Judge.of(Xs, y, Xs)(y)
         # Where even the sources' labels can hardly be learnt, pseudo-labels would mislead.
-        caution = 10 * max(0, 0.5 - max(at_home.smooth, at_home.learnable))
+        caution = 25 * max(0, 0.5 - max(at_home.smooth, at_home.learnable))
 
         names = [name for name in VOTERS if self.without not in name]
+        kinds = [type(VOTERS[name]) for name in names]
+        handicaps = [0 if kind is Plain else HANDICAPS[kind] + caution for kind in kinds]
         for ballots in zip(*(VOTERS[name].votes(space) for name in names), strict=True):
-            checks = {
-                name: judge(votes.argmax(1)) for name, votes in zip(names, ballots, strict=True)
-            }
-            weights = softmax([_merit(name, checks[name], caution) / TEMPERATURE for name in names])
+            labels = {name: votes.argmax(1) for name, votes in zip(names, ballots, strict=True)}
+            checks = {name: judge(labels[name]) for name in names}
+            merits = [_merit(checks[name], labels[name], space) for name in names]
+            weights = softmax(np.subtract(merits, handicaps) / TEMPERATURE)
             votes = np.average(ballots, 0, weights)
             report = Report(trust, dropped, dict(zip(names, weights.tolist(), strict=True)), checks)
             yield _step(axes.basis, space, votes, report)
@@ -115,10 +117,12 @@ def _step(basis: Array, space: Space, votes: Array, report: Report) -> Step:
     return Step(Projection(basis, directions, shift), classifier, votes.argmax(1), report=report)
 
 
-def _merit(name: str, checks: Checks, caution: float) -> float:
-    kind = type(VOTERS[name])
-    evidence = checks.returning + 2 * checks.learnable - 0.3 * np.log(1.02 - checks.smooth)
-    return float(evidence - HANDICAPS[kind] - caution * (kind is not Plain))
+def _merit(checks: Checks, labels: Array, space: Space) -> float:
+    # Adapting tends to hand out every class. Credit for other shares lets a voter leave some out.
+    shares = np.bincount(labels, minlength=space.n_classes) / len(labels)
+    drift = np.abs(shares - space.source.counts / space.source.size).sum() / 2
+    suits = 2 * checks.learnable - 0.25 * np.log(1.02 - checks.smooth)
+    return float(suits + 0.5 * checks.returning + 0.6 * drift)
 
 
 def _untrusted(problem: Problem, trust: dict[int, float]) -> list[int]:
