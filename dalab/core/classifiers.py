@@ -34,11 +34,11 @@ class NearestNeighbor:
         return odds / odds.sum(1, keepdims=True)
 
 
-def train(kind: str, Z: Array, y: Array) -> Classifier:
-    """ "1nn", or "logistic" with the penalty that scikit-learn puts on standardised features."""
+def train(kind: str, Z: Array, y: Array, penalty: float = 1) -> Classifier:
+    """The kind is "1nn" or "logistic". A `penalty` of 1 is scikit-learn's, on z-scores."""
     if kind == "1nn":
         return NearestNeighbor(Z, y)
     from sklearn.linear_model import LogisticRegression
 
-    variance = float(Z.var(0, dtype=float).mean())
-    return LogisticRegression(C=1 / variance if variance else 1, max_iter=1000).fit(Z, y)
+    variance = float(Z.var(0, dtype=float).mean()) or 1
+    return LogisticRegression(C=1 / (penalty * variance), max_iter=1000).fit(Z, y)

@@ -27,7 +27,8 @@ VOTERS: dict[str, Turning | Projecting | Plain] = {
     "source-only 1-NN": Plain("1nn"),
 }
 # The checks flatter voters that have seen the target, most of all those trained to be smooth.
-HANDICAPS = {Turning: 0.1, Projecting: 0.4}
+HANDICAPS = {Turning: 0.1, Projecting: 0.4, Plain: 0.0}
+FALLBACK = "source-only logistic"
 TEMPERATURE = 0.2  # this lead in merit gives e times the weight
 LEAST_TRUST = 0.25
 PARTS = ("source trust", "rotation", "projection", "source-only")
@@ -76,12 +77,11 @@ class AutoDA(Adapter):
         y = space.y
         Xs, Xt = np.split(space.centred, [len(y)])
         judge, at_home = Judge.of(Xs, y, Xt), Judge.of(Xs, y, Xs)(y)
-        # Where even the sources' labels can hardly be learnt, pseudo-labels would mislead.
+        # Where even the sources can hardly be learnt, neighbours and pseudo-labels mislead.
         caution = 25 * max(0, 0.5 - max(at_home.smooth, at_home.learnable))
 
         names = [name for name in VOTERS if self.without not in name]
-        kinds = [type(VOTERS[name]) for name in names]
-        handicaps = [0 if kind is Plain else HANDICAPS[kind] + caution for kind in kinds]
+        handicaps = [HANDICAPS[type(VOTERS[n])] + caution * (n != FALLBACK) for n in names]
         for ballots in zip(*(VOTERS[name].votes(space) for name in names), strict=True):
             labels = {name: votes.argmax(1) for name, votes in zip(names, ballots, strict=True)}
             checks = {name: judge(labels[name]) for name in names}

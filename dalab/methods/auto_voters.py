@@ -127,4 +127,6 @@ class Plain:
     def votes(self, space: Space) -> Iterator[Array]:
         X, y = space.X, space.y
         rows = np.union1d(spread(len(y), 20_000), np.unique(y, return_index=True)[1])
-        return repeat(train(self.classifier, X[rows], y[rows]).predict_proba(X[len(y) :]))
+        # A heavy penalty keeps logistic regression to the broad differences, which shift the least.
+        model = train(self.classifier, X[rows], y[rows], penalty=50)
+        return repeat(model.predict_proba(X[len(y) :]))
