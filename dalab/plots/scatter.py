@@ -1,6 +1,6 @@
 """Samples as points: the embedding before and after adaptation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,10 @@ from dalab.study.run import Run
 
 COLORINGS = {"class": "Class", "domain": "Domain", "correct": "Errors"}
 FIXED_LEGEND = LEGEND | {"itemclick": False, "itemdoubleclick": False}
+LIT = {
+    "selected": {"marker": {"opacity": 1, "size": 10}},
+    "unselected": {"marker": {"opacity": 0.1}},
+}
 MARGIN = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
 
 
@@ -62,7 +66,7 @@ def color_groups(
 
 
 def colors(groups: Array, key: Sequence[tuple[str, str]]) -> dict[str, Any]:
-    """Marker colours as numbers on a scale, which a browser draws faster than names."""
+    """Marker colours as numbers on a scale, for points that must stay in one trace."""
     shades = [shade for _, shade in key] * (2 if len(key) == 1 else 1)
     scale = [[i / (len(shades) - 1), shade] for i, shade in enumerate(shades)]
     return {
@@ -117,7 +121,7 @@ def sample_note(points: Points) -> list[dict[str, Any]]:
 
 
 def _class_tags(
-    xy: Array, groups: Array, names: Sequence[str], **place: Any
+    xy: Array, groups: Array, key: Sequence[tuple[str, str]], **place: Any
 ) -> list[dict[str, Any]]:
     """With more classes than colours, the largest compact ones are named where they lie."""
     tags, sizes = [], np.bincount(groups)
@@ -127,8 +131,34 @@ def _class_tags(
         offsets = np.abs(members - np.median(members, 0)).sum(1)
         if np.median(offsets) < 0.4 * xy.std():
             x, y = members[offsets.argmin()].tolist()
-            tags.append(tag(f"<b>{names[group]}</b>", x, y, **look, **place))
+            tags.append(tag(f"<b>{plain(key[group][0])}</b>", x, y, **look, **place))
     return tags
+
+
+def _dots(
+    points: Points,
+    xy: Array,
+    groups: Array,
+    key: Sequence[tuple[str, str]],
+    picked: Array | None,
+) -> Iterator[Trace]:
+    """A trace for each side and colour, because a browser is slow to colour points one by one."""
+    names = [plain(name) for name, _ in key]
+    shades, shade = np.unique([color for _, color in key], return_inverse=True)
+    for is_target, side in (False, "source"), (True, "target"):
+        for i, color in enumerate(shades.tolist()):
+            rows = np.flatnonzero((points.in_target == is_target) & (shade[groups] == i))
+            trace = {
+                "type": "scattergl", "mode": "markers", "showlegend": False,
+                "x": xy[rows, 0], "y": xy[rows, 1], "customdata": rows.tolist(),
+                "marker": {"color": color} | side_marker(is_target, len(groups)),
+                "text": [names[group] for group in groups[rows].tolist()],
+                "hovertemplate": f"%{{text}}<extra>{side}</extra>",
+            }  # fmt: skip
+            if picked is not None and len(picked):
+                trace |= LIT | {"selectedpoints": np.flatnonzero(np.isin(rows, picked)).tolist()}
+            if len(rows):
+                yield trace
 
 
 def embeddings(
@@ -142,7 +172,7 @@ def embeddings(
     picked: Array | None = None,
 ) -> go.Figure:
     """Panels side by side, with the `picked` points lit up. `by` is one of COLORINGS, or
-    "prediction". `point_of` turns a selected mark back into a point."""
+    "prediction". A mark's `customdata` is its point's number."""
     traces: list[Trace] = [*beneath]
     layout: dict[str, Any] = {"annotations": [], "dragmode": "zoom" if picked is None else "lasso"}
     shown: set[int] = set()
@@ -154,33 +184,11 @@ def embeddings(
         layout["annotations"].append(heading(panel.title, left))
         groups, key = color_groups(data, points, panel.predicted, by, by == "prediction")
         shown |= set(groups.tolist())
-        names = [plain(name) for name, _ in key]
-        for is_target in False, True:
-            rows = np.flatnonzero(points.in_target == is_target)
-            trace = {
-                "type": "scattergl", "mode": "markers", "showlegend": False,
-                "x": panel.xy[rows, 0], "y": panel.xy[rows, 1], "xaxis": f"x{n}", "yaxis": f"y{n}",
-                "marker": colors(groups[rows], key) | side_marker(is_target, len(groups)),
-                "text": [names[group] for group in groups[rows].tolist()],
-                "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
-            }  # fmt: skip
-            if picked is not None and len(picked):
-                trace["selectedpoints"] = np.flatnonzero(np.isin(rows, picked)).tolist()
-                trace |= {
-                    "selected": {"marker": {"opacity": 1, "size": 10}},
-                    "unselected": {"marker": {"opacity": 0.1}},
-                }
-            traces.append(trace)
+        for dots in _dots(points, panel.xy, groups, key, picked):
+            traces.append(dots | {"xaxis": f"x{n}", "yaxis": f"y{n}"})
         if by == "class" and len(key) > len(CLASSES):
-            layout["annotations"] += _class_tags(
-                panel.xy, groups, names, xref=f"x{n}", yref=f"y{n}"
-            )
+            layout["annotations"] += _class_tags(panel.xy, groups, key, xref=f"x{n}", yref=f"y{n}")
     layout["annotations"] += sample_note(points)
     return figure(
         [*traces, *key_traces(key, shown)], height, margin=MARGIN, legend=FIXED_LEGEND, **layout
     )
-
-
-def point_of(points: Points, trace: int, index: int) -> int:
-    """Each panel has a trace of source points, then one of target points."""
-    return index + trace % 2 * int(np.sum(~points.in_target))

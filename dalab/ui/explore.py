@@ -12,7 +12,7 @@ from dalab.plots import replay, umap_process
 from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.rounds import progress_curve
-from dalab.plots.scatter import Panel, embeddings, point_of
+from dalab.plots.scatter import Panel, embeddings
 from dalab.study.engine import evaluate
 from dalab.study.points import MAX_POINTS
 from dalab.study.result import Result, did_harm, headline, verdict
@@ -86,11 +86,7 @@ def show_embeddings(
 
     def select() -> None:
         marks = st.session_state["embedding-marks"].selection.points
-        pick(
-            run,
-            [point_of(points, mark["curve_number"], mark["point_index"]) for mark in marks],
-            "samples",
-        )
+        pick(run, [mark["customdata"] for mark in marks], "samples")
 
     if replaying:
         frames = frames_of(result, kind, replay.MAX_POINTS, progress)

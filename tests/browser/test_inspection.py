@@ -9,7 +9,15 @@ TASK = "/?data=digits&source=clean&source=bold&target=slanted&method=jda&n_compo
 
 
 def lit(page):
-    return plot(page, "embeddings").evaluate("g => g.data[3].selectedpoints ?? []")
+    """The numbers of the points that are lit up in the right-hand panel."""
+    read = """g => g.data.filter(t => t.xaxis == 'x2')
+        .flatMap(t => (t.selectedpoints ?? []).map(i => t.customdata[i]))"""
+    return sorted(plot(page, "embeddings").evaluate(read))
+
+
+def in_target(run, rows):
+    """The point numbers of those target rows."""
+    return (sum(len(run.data[name]) for name in run.sources) + np.flatnonzero(rows)).tolist()
 
 
 def test_the_replay_plays_and_steps_in_the_browser_alone(page, app, run):
@@ -53,7 +61,7 @@ def test_a_cell_of_the_confusion_matrix_lights_up_its_points(page, app, run):
     page.get_by_role("button", name="selected").wait_for()
     settle(page)
     zeros = (dalab.solve(run).predictions == 0) & (run.data["slanted"].y == 0)
-    assert lit(page) == np.flatnonzero(zeros).tolist()
+    assert lit(page) == in_target(run, zeros)
 
 
 def test_a_pinned_run_counts_what_the_next_one_mends(page, app, run):
@@ -66,7 +74,7 @@ def test_a_pinned_run_counts_what_the_next_one_mends(page, app, run):
     settle(page)
     page.get_by_role("button", name=f"{np.sum(old & ~new)} broken", exact=True).click()
     settle(page)
-    assert lit(page) == np.flatnonzero(old & ~new).tolist()
+    assert lit(page) == in_target(run, old & ~new)
 
 
 def test_terms_and_decisions(page, app):
