@@ -31,21 +31,23 @@ def least_directions(cost: Quadratic, spread: Quadratic, k: int) -> Array:
 
 
 def least_eigenvectors(A: Array, B: Array, k: int) -> Array:
-    """The same for dense matrices, in A's precision. A may be indefinite and B singular.
+    """The same for dense matrices. A may be single precision or indefinite, and B singular.
 
     They are the leading eigenvectors of B against A + shift B, which rounding harms the least.
     """
+    spread = np.abs(B.diagonal()) + 1e-12
+    sizes = np.sort(np.abs(A.diagonal() / spread))[:k]  # the wanted eigenvalues, roughly
+    shift = float(sizes[-1]) + 1e-12
+    if shift > 30 * np.median(sizes):  # too wide a range for single precision
+        A = A.astype(float)
     B = B.astype(A.dtype)
-    B.flat[:: len(B) + 1] += 1e-12
-    shift = float(np.sort(np.abs(A.diagonal() / B.diagonal()))[:k][-1]) + 1e-12
-    for _ in range(40):
+    np.fill_diagonal(B, spread)
+    for growth in (4**attempt for attempt in range(30)):
         try:
-            return _leading_eigenvectors(
-                B, linalg.cholesky(A + shift * B, True, check_finite=False), k
-            )
+            root = linalg.cholesky(A + growth * shift * B, lower=True, check_finite=False)
+            return _leading_eigenvectors(B, root, k)
         except linalg.LinAlgError:  # A + shift B is not yet positive definite
-            shift *= 4
-            B.flat[:: len(B) + 1] += 1e-6 * np.abs(B.diagonal())
+            B.flat[:: len(B) + 1] += min(1e-6 * growth, 1e-3) * B.diagonal()
     raise linalg.LinAlgError("The objective is not finite.")
 
 

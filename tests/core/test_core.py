@@ -126,10 +126,16 @@ def test_rotations_find_a_turn_without_knowing_the_pairs(seed):
     np.testing.assert_allclose(W.T @ W, np.eye(8), atol=1e-5)
 
 
+@pytest.mark.parametrize("k", [20, 300])
 @pytest.mark.parametrize("offset", [0.5, -3], ids=["definite", "indefinite"])
-def test_single_precision_finds_the_least_eigenvectors_of_a_graded_problem(offset):
+def test_single_precision_finds_the_least_eigenvectors_of_a_graded_problem(offset, k):
     energy, noise = np.geomspace(1e3, 1e-4, 300), cloud(0, 300, 300).astype(float)
     A = np.sqrt(np.outer(energy, energy)) * (noise + noise.T) / 100 + np.diag(offset * energy + 1)
     exact = eigh(A, np.diag(energy))[1][:, :20]
-    found = least_eigenvectors(A.astype(np.float32), np.diag(energy), 20)
+    found = least_eigenvectors(A.astype(np.float32), np.diag(energy), k)[:, :20]
     np.testing.assert_allclose(np.abs((unit(found.T) * unit(exact.T)).sum(1)), 1, atol=1e-4)
+
+
+def test_a_spread_that_rounding_left_negative_is_solved():
+    found = least_eigenvectors(np.eye(3), np.diag([-1e-9, 4.0, 1.0]), 3)
+    assert np.abs(found).argmax(0).tolist() == [1, 2, 0]
