@@ -42,12 +42,13 @@ def least_eigenvectors(A: Array, B: Array, k: int) -> Array:
         A = A.astype(float)
     B = B.astype(A.dtype)
     np.fill_diagonal(B, spread)
-    for growth in (4**attempt for attempt in range(30)):
+    for _ in range(40):
         try:
-            root = linalg.cholesky(A + growth * shift * B, lower=True, check_finite=False)
+            root = linalg.cholesky(A + shift * B, lower=True, check_finite=False)
             return _leading_eigenvectors(B, root, k)
         except linalg.LinAlgError:  # A + shift B is not yet positive definite
-            B.flat[:: len(B) + 1] += min(1e-6 * growth, 1e-3) * B.diagonal()
+            shift *= 4
+            B.flat[:: len(B) + 1] *= 1 + 1e-6
     raise linalg.LinAlgError("The objective is not finite.")
 
 

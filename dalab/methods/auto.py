@@ -81,6 +81,8 @@ class AutoDA(Adapter):
         caution = 25 * max(0, 0.5 - max(at_home.smooth, at_home.learnable))
 
         names = [name for name in VOTERS if self.without not in name]
+        if space.coverage < 0.5:  # a rotation would spread that source's few classes over the rest
+            names = [name for name in names if not isinstance(VOTERS[name], Turning)]
         handicaps = [HANDICAPS[type(VOTERS[n])] + caution * (n != FALLBACK) for n in names]
         for ballots in zip(*(VOTERS[name].votes(space) for name in names), strict=True):
             labels = {name: votes.argmax(1) for name, votes in zip(names, ballots, strict=True)}

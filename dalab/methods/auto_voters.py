@@ -44,6 +44,8 @@ class Space:
         self.X, self.centred, self.y, self.n_classes = X, centred, y, n_classes
         self.ends = np.cumsum(list(map(len, sources)))
         self.source = Means.of(X[: len(y)], y, n_classes)
+        # The least share of all source rows whose classes a source has.
+        self.coverage = min(self.source.counts[np.unique(own)].sum() for own in sources) / len(y)
         self.within = 1 / len(y) * within_scatter(X[: len(y)], y, self.source)
         self.covariance = gram(X - X.mean(0)).astype(float) / len(X)
         target = centred[len(y) :]

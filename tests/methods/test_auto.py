@@ -54,6 +54,7 @@ def test_a_source_that_alone_has_some_classes_is_kept():
     result = solve(replace(data, domains={**data.domains, **parts}), list(parts), "slanted")
     assert result.model.report_.dropped == []
     assert {7, 8, 9} <= set(result.predictions)
+    assert result.accuracy > 0.88
 
 
 def test_sources_that_can_hardly_be_learnt_are_used_alone():
