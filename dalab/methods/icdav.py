@@ -1,7 +1,7 @@
 """Iterative joint classifier and domain adaptation for visual transfer learning."""
 
-from functools import partial
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import numpy as np
 import xxhash
@@ -74,20 +74,27 @@ class ICDAV(MVDA):
         def label(embed: Projection, Z: Array, labels: Array | None) -> Step:
             nonlocal graphs, penalty
             if (self.rho or self.omega) and neighbors.moved(Z):
-                # Until labels come in, the classifier's own sliders leave Z as it is.
-                key = xxhash.xxh3_128_digest(Z.data), count
-                search = partial(_neighbors_and_hessian, Z, count)
-                near, hessian = problem.shared(key, search) if labels is None else search()
-                graphs = self._graphs(laplacian(Z, near[:, : self.n_neighbors + 1]), hessian)
+                graphs = self._graphs(problem, Z, count, first=labels is None)
                 penalty = RowPenalty(len(problem.y), len(Z), *graphs.values())
             guess = label_by_nearest(problem, Z)[1] if labels is None else labels
             return self._classify(problem, embed, Z, guess, graphs, penalty)
 
         return label
 
-    def _graphs(self, laplacian: sparse.csr_array, hessian: sparse.csr_array) -> Graphs:
-        weighted = {"Laplacian": (self.rho, laplacian), "Hessian": (self.omega, hessian)}
-        return {name: weight * graph for name, (weight, graph) in weighted.items() if weight}
+    def _graphs(self, problem: Problem, Z: Array, count: int, first: bool) -> Graphs:
+        """The classifier's own sliders leave the first round's Z as it is, so fits share that."""
+
+        def part(name: str, compute: Callable[[], Any]) -> Any:
+            if not first:
+                return compute()
+            return problem.shared((name, xxhash.xxh3_128_digest(Z.data), count), compute)
+
+        near, graphs = part("neighbours", lambda: neighborhoods(Z, count)), {}
+        if self.rho:
+            graphs["Laplacian"] = self.rho * laplacian(Z, near[:, : self.n_neighbors + 1])
+        if self.omega:
+            graphs["Hessian"] = self.omega * part("Hessian", lambda: hessian_energy(Z, near))
+        return graphs
 
     def _classify(
         self,
@@ -109,8 +116,3 @@ class ICDAV(MVDA):
         values["joint MMD"] = gaps.value(weights)
         values["classifier ridge"] = ridge(self.zeta).value(weights)
         return Step(embed, kernel.classifier(weights), scores[problem.target].argmax(1), values)
-
-
-def _neighbors_and_hessian(Z: Array, count: int) -> tuple[Array, sparse.csr_array]:
-    near = neighborhoods(Z, count)
-    return near, hessian_energy(Z, near)
