@@ -4,18 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from dalab.ui import routes, visits
+from dalab.ui import frame, server, upkeep
 
 HERE = Path(__file__).resolve().parent
 PAGES = "explore", "shift", "sensitivity", "ablation", "compare", "reproduce", "data", "learn"
 
 
 def main() -> None:
-    from dalab.ui import frame
-
     pages = [st.Page(HERE / "pages" / f"{name}.py", title=name.title()) for name in PAGES]
     frame.show(st.navigation(pages, position="top"), HERE / "assets")
 
 
 # With a callable, a first visit by deep link goes through the navigation too.
-app = st.App(main, lifespan=visits.lifespan, routes=routes.ROUTES)
+app = st.App(main, lifespan=upkeep.lifespan, routes=server.ROUTES, middleware=server.MIDDLEWARE)

@@ -5,12 +5,13 @@ from dalab.data import Dataset, Domain, load
 from dalab.errors import InputError
 from dalab.methods import METHODS
 from dalab.plots.plot import plot
+from dalab.projects.archive import open_run
 from dalab.runs.asking import ask
 from dalab.runs.outputs import adapted_features, label_later, predictions, probabilities
 from dalab.runs.presets import preset
 from dalab.runs.result import Result, solve
 from dalab.runs.run import Run
-from dalab.runs.saved import open_run, save_run
+from dalab.runs.saved import save_run
 from dalab.runs.sheet import read_answers
 from dalab.runs.shift import Shift, diagnose
 from dalab.studies.answering import answer_curve

@@ -1,6 +1,7 @@
 """All that dalab keeps to save work: one cache in memory, and one on disk."""
 
 import io
+import os
 import pickle
 import sqlite3
 import sys
@@ -17,19 +18,22 @@ from weakref import WeakValueDictionary
 import cloudpickle
 import diskcache
 import numpy as np
+import pyarrow as pa
 import xxhash
 from cachetools import Cache, LRUCache
 
-from dalab.files import cache_folder
+from dalab.files import cache_folder, private_folder
 
 T = TypeVar("T")
 
-MEMORY_BYTES, DISK_BYTES = 1536 * 2**20, 2 * 2**30
+MEMORY_BYTES, DISK_BYTES, PROJECT_BYTES = 1536 * 2**20, 2 * 2**30, 256 * 2**20
+DISK_FAULTS = OSError, sqlite3.Error, diskcache.Timeout
 LEAST_BYTES = 2 * 2**20  # that an entry in memory is charged, so that their number is bounded too
 
-_memory: LRUCache[Hashable, tuple[Any, int, str]] = LRUCache(MEMORY_BYTES, lambda entry: entry[1])
-# Whose data the work in hand is on. What is kept for an owner can be forgotten together.
-owner: ContextVar[str] = ContextVar("owner", default="")
+_memory: LRUCache[Hashable, tuple[Any, int, Path | None]] = LRUCache(MEMORY_BYTES, lambda e: e[1])
+# The folder of the project that the work in hand is for. What is kept for a project goes with it:
+# on disk it is in that folder, and nothing more is kept once the folder is gone.
+project: ContextVar[Path | None] = ContextVar("project", default=None)
 _busy: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
 _lock = threading.Lock()
 
@@ -54,12 +58,19 @@ def keep(key: Hashable, value: object, read_only: bool = False) -> None:
     size = max(_Weigher(read_only).weigh(value), LEAST_BYTES)
     if size <= MEMORY_BYTES:
         with _lock:
-            _memory[key] = value, size, owner.get()
+            if not is_orphaned():
+                _memory[key] = value, size, project.get()
 
 
-def forget(whose: str) -> None:
+def is_orphaned() -> bool:
+    """Whether the work in hand is for a project that has been deleted."""
+    folder = project.get()
+    return folder is not None and not folder.exists()
+
+
+def forget(folder: Path) -> None:
     with _lock:
-        for key in [key for key in _memory if Cache.__getitem__(_memory, key)[2] == whose]:
+        for key in [key for key in _memory if Cache.__getitem__(_memory, key)[2] == folder]:
             del _memory[key]
 
 
@@ -83,9 +94,9 @@ class _Weigher(cloudpickle.Pickler):
         super().__init__(self.rest)
 
     def persistent_id(self, item: object) -> int | None:
-        if not isinstance(item, np.ndarray):
+        if not isinstance(item, np.ndarray | pa.Array):
             return None
-        if self.read_only:
+        if self.read_only and isinstance(item, np.ndarray):
             item.flags.writeable = False
         self.arrays[id(item)] = item
         return 0
@@ -114,7 +125,7 @@ class Shelf:
         self._entries = entries
 
     def read(self, name: str) -> bytes | None:
-        with suppress(OSError, sqlite3.Error):
+        with suppress(*DISK_FAULTS):
             stored = None if self._entries is None else self._entries.get(name)
             if isinstance(stored, bytes) and stored[:8] == xxhash.xxh3_64_digest(stored[8:]):
                 return stored[8:]
@@ -122,8 +133,8 @@ class Shelf:
 
     def write(self, name: str, content: bytes) -> None:
         """A full or read-only disk only means computing it again."""
-        with suppress(OSError, sqlite3.Error):
-            if self._entries is not None:
+        with suppress(*DISK_FAULTS):
+            if self._entries is not None and not is_orphaned():
                 self._entries.set(name, xxhash.xxh3_64_digest(content) + content)
 
 
@@ -131,21 +142,41 @@ class Shelf:
 def shelf() -> Iterator[Shelf]:
     try:
         entries = _open()
-    except (OSError, sqlite3.Error):
+    except DISK_FAULTS:
         yield Shelf(None)
     else:
         with entries:
             yield Shelf(entries)
 
 
+class _PrivateDisk(diskcache.Disk):
+    """Its files hold rows of a user's data."""
+
+    def store(self, *value: Any, **options: Any) -> Any:
+        size, mode, name, stored = super().store(*value, **options)
+        if name:
+            os.chmod(Path(self._directory, name), 0o600)
+        return size, mode, name, stored
+
+
 def _open() -> diskcache.Cache:
-    folder = cache_folder("results")
-    options = {"size_limit": DISK_BYTES, "eviction_policy": "least-recently-used"}
+    if own := project.get():
+        (folder := own / "cache").mkdir(0o700, exist_ok=True)
+    else:
+        folder = private_folder(cache_folder("results"))
+    index, limit = folder / diskcache.core.DBNAME, PROJECT_BYTES if own else DISK_BYTES
+
+    def connect() -> diskcache.Cache:
+        if not index.exists():  # closing a file that is in use would drop SQLite's locks on it
+            index.touch(0o600)
+        options = {"size_limit": limit, "eviction_policy": "least-recently-used"}
+        return diskcache.Cache(folder, disk=_PrivateDisk, **options)
+
     try:
-        return diskcache.Cache(folder, **options)
+        return connect()
     except sqlite3.DatabaseError:  # damaged: start again
-        (folder / diskcache.core.DBNAME).unlink(missing_ok=True)
-        return diskcache.Cache(folder, **options)
+        index.unlink(missing_ok=True)
+        return connect()
 
 
 def clear_cache(disk: bool = False) -> None:

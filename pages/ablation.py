@@ -7,7 +7,7 @@ import streamlit as st
 from dalab.plots.bars import ablation_bars
 from dalab.reports.recipes import ablate_recipe
 from dalab.studies.designs import ablate
-from dalab.ui import state
+from dalab.ui import widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import pick_run
 from dalab.ui.study import (
@@ -24,7 +24,7 @@ run = pick_run()
 page_heading("Ablation", "Take one thing away and refit.")
 left, middle, right = st.columns([3, 4, 1], vertical_alignment="bottom")
 with left:
-    by = state.switch(
+    by = widgets.switch(
         "drop", "Drop", {"parts": "The method's parts", "sources": "The sources"}, "parts"
     )
 with middle:

@@ -10,7 +10,7 @@ from dalab.reports.recipes import compare_recipe
 from dalab.reports.tables import to_csv, to_latex
 from dalab.studies.designs import USUAL, compare
 from dalab.studies.intervals import ALL_SOURCES, summarize
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.methods import offered
 from dalab.ui.picker import pick_run
@@ -35,18 +35,17 @@ known = offered()
 names = [name for name in dict.fromkeys(asked) if name in known]
 methods = [known[name] for name in names]
 left, middle, narrow, right = st.columns([3, 2, 0.7, 1.3], vertical_alignment="bottom")
-left.multiselect(
-    "Methods",
-    list(known),
-    format_func=lambda name: known[name].title,
-    **state.bind("methods", names, lambda picked: state.choices() | {"methods": picked}),
-)
+with left:
+    widgets.multiselect(
+        "methods", "Methods", {name: kind.title for name, kind in known.items()}, names,
+        lambda edit: state.update("methods", *edit(state.choices().get("methods", names))),
+    )  # fmt: skip
 with middle:
     runs = pick_tasks(run)
 with narrow:
     seeds = pick_seeds()
 with right:
-    singles = state.toggle(
+    singles = widgets.toggle(
         "singles", "Single sources", "Also fit each source alone, and show the best."
     )
 if not methods:

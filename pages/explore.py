@@ -5,7 +5,17 @@ import streamlit as st
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import colorings
 from dalab.runs.result import solved
-from dalab.ui import ahead, answers, explore, idle, inspection, state, take_home
+from dalab.ui import (
+    ahead,
+    answer_list,
+    answers,
+    explore,
+    idle,
+    inspection,
+    projects,
+    take_home,
+    widgets,
+)
 from dalab.ui.picker import pick_run
 from dalab.ui.text import friendly_errors
 
@@ -19,15 +29,17 @@ first = "progress" if any(run.data[name].labelled.any() for name in run.targets)
 with st.container(horizontal=True, vertical_alignment="center"):
     scores = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="scores")
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        kind = state.switch("view", "Embedding", LAYOUTS, "tsne")
-        coloring = state.switch("color", "Colour by", colorings(run), "class")
+        kind = widgets.switch("view", "Embedding", LAYOUTS, "tsne")
+        coloring = widgets.switch("color", "Colour by", colorings(run), "class")
         saving = take_home.popover(run)
 remarks = st.container()
+with remarks:
+    answer_list.show_set_aside(run, projects.answers_of(run))
 status = st.container(key="status").empty()
 report = explore.reporter(status)
 pictures = st.container(key="embeddings")
 with st.container(horizontal=True, vertical_alignment="center"):
-    panel = state.switch("panel", "Panel", {name: name.title() for name in panels}, first)
+    panel = widgets.switch("panel", "Panel", {name: name.title() for name in panels}, first)
     inspection.buttons(run)
 below, curve = st.container(key=f"panel-{panel}"), None
 if panel in ("progress", "replay"):

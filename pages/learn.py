@@ -1,27 +1,30 @@
 """Short lessons, each with one control and one picture."""
 
+from functools import partial
+
 import streamlit as st
 
 from dalab.cache import remember
 from dalab.lessons import LESSONS
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.charts import chart
-from dalab.ui.picker import open_in_explore, query_for
+from dalab.ui.picker import query_for
 
 names = list(LESSONS)
 name = state.one("lesson") if state.one("lesson") in LESSONS else names[0]
 st.sidebar.radio(
     "Lessons",
     names,
+    names.index(name),
     format_func=lambda each: f"{names.index(each) + 1} · {LESSONS[each].title}",
-    **state.bind("lesson", name),
+    **widgets.bind("lesson", name, partial(state.update, "lesson")),
 )
 lesson = LESSONS[name]
 st.header(lesson.title, anchor=False)
 st.write(lesson.intro)
 with st.container(horizontal=True, vertical_alignment="center"):
     st.markdown(f"**{lesson.control}**")
-    choice = state.switch(
+    choice = widgets.switch(
         name, lesson.control, {each: each for each in lesson.options}, lesson.start
     )
 state.publish()
@@ -34,10 +37,13 @@ words.write(scene.text)
 if scene.formula:
     formula.latex(scene.formula)
 with st.container(horizontal=True):
-    if st.button("Open in Explore", icon=":material/open_in_new:"):
-        open_in_explore(scene.run, scene.run.data.id)
-    if name == "harm" and st.button("Open in Shift", icon=":material/troubleshoot:"):
-        state.go("shift", query_for(scene.run, scene.run.data.id))
+    query = query_for(scene.run, scene.run.data.id)
+    explore, shift = (partial(state.go, page, query) for page in ("explore", "shift"))
+    widgets.button(
+        "Open in Explore", f"explore-{name}-{choice}", explore, icon=":material/open_in_new:"
+    )
+    if name == "harm":
+        widgets.button("Open in Shift", f"shift-{choice}", shift, icon=":material/troubleshoot:")
     if name != names[-1]:
-        onward = state.choices() | {"lesson": [names[names.index(name) + 1]]}
-        st.button("Next lesson", type="primary", on_click=state.choose, args=(onward,))
+        onward = partial(state.update, "lesson", names[names.index(name) + 1])
+        widgets.button("Next lesson", f"next-{name}", onward, type="primary")

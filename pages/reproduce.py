@@ -18,7 +18,7 @@ from dalab.studies.reproduce import (
     side_by_side,
     side_by_side_file,
 )
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.datasets import offer_download
 from dalab.ui.study import page_heading, run_study, show_export, show_remarks
 from dalab.ui.tables import show_percentages
@@ -27,9 +27,9 @@ page_heading(
     "Reproduce", "The papers' figures, task by task, beside those that dalab measures here."
 )
 with st.sidebar:
-    paper = state.menu("paper", "Paper", {name: name.upper() for name in PAPERS})
+    paper = widgets.menu("paper", "Paper", {name: name.upper() for name in PAPERS})
     st.caption(f"*{PAPERS[paper]}*")
-    dataset = state.menu(
+    dataset = widgets.menu(
         "table", "Data set", {name: TITLES[name] for name in paper_table(paper).dataset}
     )
     offer_download(dataset)
@@ -56,10 +56,10 @@ with controls:
         draw(table)
         show_remarks(table)
     else:
-        start = partial(st.session_state.update, reproducing=command)
-        st.button(
-            f"Measure ({len({trial.key for trial in trials})} runs)", type="primary", on_click=start
-        )
+        widgets.button(
+            f"Measure ({len({trial.key for trial in trials})} runs)", f"measure-{command}",
+            lambda: st.session_state.update(reproducing=command), type="primary",
+        )  # fmt: skip
 
 both = side_by_side_file(paper, dataset, table)
 show_export(command, python, table, {"side-by-side.csv": partial(to_csv, both)})

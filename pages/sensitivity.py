@@ -7,7 +7,7 @@ import streamlit as st
 
 from dalab.reports.recipes import sweep_recipe
 from dalab.studies.designs import sweep
-from dalab.ui import state
+from dalab.ui import widgets
 from dalab.ui.picker import pick_run
 from dalab.ui.study import (
     page_heading,
@@ -28,7 +28,7 @@ with left:
 with middle:
     seeds = pick_seeds()
 with right:
-    reverse = state.toggle(
+    reverse = widgets.toggle(
         "reverse",
         "Score by reverse validation",
         "Adapts back from the predicted target and scores on the sources, which doubles the time. "

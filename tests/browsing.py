@@ -34,6 +34,7 @@ def serving(command, folder, **environment):
     environment = os.environ | environment
     environment |= {"STREAMLIT_SERVER_PORT": str(port), "STREAMLIT_SERVER_HEADLESS": "true"}
     environment["DALAB_CACHE"] = str(Path(folder) / "cache")
+    environment["DALAB_PROJECTS"] = str(Path(folder) / "projects")
     process = psutil.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     try:
         for _ in range(3000):
@@ -75,7 +76,7 @@ class Traffic:
 # Streamlit draws a chart a moment after it arrives.
 DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-    && !document.querySelector('.live-chart[aria-busy]')
+    && !document.querySelector('.chart[aria-busy]')
     && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
         .every(chart => chart.querySelector('.main-svg'))"""
 

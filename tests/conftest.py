@@ -20,6 +20,7 @@ def cache(tmp_path_factory, monkeypatch):
     """Each test gets an empty cache folder."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("DALAB_CACHE", str(folder))
+    monkeypatch.setenv("DALAB_PROJECTS", str(tmp_path_factory.mktemp("projects")))
     return folder
 
 

@@ -8,7 +8,7 @@ import typer
 from typer.main import get_group
 
 import dalab
-from dalab.cli import data, run, shift, studies
+from dalab.cli import data, projects, run, shift, studies
 from dalab.errors import InputError
 
 app = typer.Typer(
@@ -30,6 +30,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(data.app, name="data")
+app.add_typer(projects.app, name="projects")
 
 
 def _print_version(asked: bool) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class Inputs:
     data: Annotated[
         list[str] | None,
-        Argument(metavar="DATA", help="A data set's id, a folder, files, or a settings file."),
+        Argument(metavar="DATA", help="A data set's id, a folder, files, settings or a project."),
     ] = None
     source: Annotated[
         list[str] | None, Option(help="A labelled domain; repeat it. [default: the rest]")
@@ -36,9 +36,14 @@ class Inputs:
     changes: Annotated[
         list[str] | None, Option("--set", metavar="NAME=VALUE", help="A parameter; repeat it.")
     ] = None
-    settings: Annotated[Path | None, Option(help="Start from these saved settings.")] = None
+    settings: Annotated[Path | None, Option(help="Start from these settings, or this project.")] = (
+        None
+    )
     answers: Annotated[
         list[Path] | None, Option(help="A sheet of `dalab ask`, filled in; repeat it.")
+    ] = None
+    new_classes: Annotated[
+        list[str] | None, Option("--new-class", help="A class that only the answers have.")
     ] = None
     learn_from_labels: Annotated[
         bool, Option("--learn-from-labels", help="Take the target's own labels as answers.")
@@ -67,38 +72,40 @@ class Inputs:
         from dalab.data.reading import Reading
         from dalab.files import check_outputs
         from dalab.methods.method import import_method
+        from dalab.projects.archive import StoredRun
         from dalab.runs.run import Run
-        from dalab.runs.saved import Saved
-        from dalab.runs.sheet import read_answers
+        from dalab.runs.sheet import read_sheet
 
         if self.method and self.method[1:]:
             raise InputError("Give one --method, or use `dalab compare`.")
         method = import_method(self.method[0]) if self.method else None
         places: Sequence[str] = self.data or []
-        if len(places) == 1 and places[0].lower().endswith(".json"):
+        if len(places) == 1 and places[0].lower().endswith((".json", ".dalab")):
             places, self.settings = [], Path(places[0])
         reading = Reading(**{f.name: getattr(self, f.name) for f in fields(Reading)}).given()
-        saved = None
-        if self.settings:
-            saved = Saved.parse(self.settings.read_bytes(), self.settings.name)
-            places, reading = places or saved.places(self.settings.parent), saved.reading | reading
-        if not places:
+        stored = StoredRun(self.settings) if self.settings else None
+        if not places and not stored:
             raise InputError("Name the data: an id from `dalab data list`, a folder, or files.")
         check_outputs(outputs)
-        data = load(places, _count_pictures, **reading)
+        data = (stored.data if stored else load)(places, _count_pictures, **reading)
         check_outputs(outputs, [*data.files, *filter(None, [self.settings, *(self.answers or [])])])
 
         sources, targets = data.complete_task(self.source, self.target)
-        if saved:
-            retasked = replace(saved, sources=sources, targets=targets)
-            run = (retasked if self.source or self.target else saved).on(data, method)
+        if stored:
+            run = stored.run(
+                data, method, (sources, targets) if self.source or self.target else None
+            )
+            for words in stored.notes(run):
+                echo(f"Warning: {words}", err=True)
         else:
             run = Run(data, sources, targets)
         run = run.using(method) if method else run
         if self.preset and not run.preset:
             run = replace(run, preset=True, params={})
         for sheet in self.answers or ():
-            run = run.with_answers(read_answers(run, sheet))
+            receipt = read_sheet(run, sheet, self.new_classes or ())
+            run = run.with_answers(receipt.checked())
+            echo(receipt.words, err=True)
         run = run.with_target_labels() if self.learn_from_labels else run
         return run.parse(pairs(self.changes, "--set"))
 

@@ -130,7 +130,7 @@ def ask(
     with stored_fits(task):
         _send(to_csv(choose(solved(task), count)), out)
     classes = listed([task.data.class_name(label) for label in task.classes], 20)
-    echo(f"Fill in the column `answer` with {classes}, or a new class.", err=True)
+    echo(f"Fill in the column `answer` with {classes}, or leave it blank.", err=True)
 
 
 def _send(content: bytes, out: Path | None) -> None:

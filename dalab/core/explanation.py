@@ -13,7 +13,6 @@ from dalab.core.shares import estimate_shares, reweighted, rows_in_shares, share
 from dalab.core.two_sample import BLUR, Discrepancy, distance_discrepancy, near_distances
 
 MAX_ROWS = 5000  # of each side
-SAME = 1e-5  # z-scores this close differ by rounding
 # Shares beside an offset, or a turn, can be told only where classes form clusters of their own.
 DISTINCT_CLASSES = 0.9  # held-out accuracy
 JOINT_STARTS, JOINT_STEPS, JOINT_ROWS, JOINT_TESTS = 10, 4, 300, 3
@@ -35,23 +34,20 @@ class Explanation:
     tried: dict[str, float]  # each account's discrepancy; up to 1, it fits
     blend: Blend
     shares: Array
-    fills: Array  # as `_fills` gives
     correction: Affine | None = None
     doubt: float = 0.0
     unmoved: Blend | None = None
     other_population: bool = False  # an offset was ruled out on that ground
 
     def embed(self, X: Array, is_source: bool = False) -> Array:
-        if is_source:
-            return X
-        return _refilled(X, self.fills) if self.correction is None else self.correction(X)
+        return X if is_source or self.correction is None else self.correction(X)
 
     def predict_proba(self, Z: Array) -> Array:
         """Z holds rows as `embed` gives them."""
         chances = reweighted(self.blend.predict_proba(Z), self.shares / self.blend.shares)
         if self.correction is None or self.unmoved is None:
             return chances
-        in_place = self.unmoved.predict_proba(_refilled(self.correction.inverse()(Z), self.fills))
+        in_place = self.unmoved.predict_proba(self.correction.inverse()(Z))
         return (1 - self.doubt) * chances + self.doubt * in_place
 
     def predict(self, Z: Array) -> Array:
@@ -94,34 +90,21 @@ class Reference:
         return float(self.distances(rows).mean() / self.own_distances.mean())
 
 
-def _fills(target: Array) -> Array:
-    """Each column's mean where it has stood in for missing cells, and NaN elsewhere."""
-    mean = target.mean(0, dtype=float).astype(target.dtype)
-    count = np.count_nonzero(np.abs(target - mean) < SAME, axis=0)
-    return np.where((count > 1) & (count < len(target)), mean, np.nan)
-
-
-def _refilled(X: Array, fills: Array) -> Array:
-    """Missing cells at the sources' mean, so that a filled cell is no shift."""
-    return np.where(np.abs(X - fills) < SAME, 0, X)
-
-
 def explain_in_place(source: Reference, target: Array, skip: Collection[str] = ()) -> Explanation:
     """No shift, or else other shares. If neither fits, the kind is "deeper" so far."""
-    blend, fills = source.blend, _fills(target)
-    target = _refilled(target[evenly_spaced(len(target), MAX_ROWS)], fills)
+    blend, target = source.blend, target[evenly_spaced(len(target), MAX_ROWS)]
     chances = blend.predict_proba(target)
     shares = estimate_shares(chances, blend.shares)
     in_shares = share_discrepancy(chances, blend.shares, shares, len(source.y))
     tried = {"none": max(source.discrepancy_in_place(target), in_shares)}
     if tried["none"] <= 1:
-        return Explanation("none", tried, blend, blend.shares, fills)
+        return Explanation("none", tried, blend, blend.shares)
     classes = len(shares)
     if "shares" not in skip and (classes <= MANY_CLASSES or len(target) >= ROWS_A_CLASS * classes):
         tried["shares"] = source.discrepancy_in_place(target, shares)
         if tried["shares"] <= 1 < in_shares:
-            return Explanation("shares", tried, blend, shares, fills)
-    return Explanation("deeper", tried, blend, blend.shares, fills)
+            return Explanation("shares", tried, blend, shares)
+    return Explanation("deeper", tried, blend, blend.shares)
 
 
 def explain_by_moving(
@@ -129,7 +112,7 @@ def explain_by_moving(
 ) -> Explanation:
     """An offset, with other shares if need be; or else a deeper shift. `pooled` holds the sources
     as they are, and `source` the same once moved onto each other."""
-    blend, fills, target = source.blend, so_far.fills, target[evenly_spaced(len(target), MAX_ROWS)]
+    blend, target = source.blend, target[evenly_spaced(len(target), MAX_ROWS)]
     measured = offset.movable_columns(source.X, target)
     if not measured.any():
         return so_far
@@ -144,7 +127,7 @@ def explain_by_moving(
             return replace(so_far, tried=tried, other_population=True)
 
     if tried["offset"] <= 1:
-        return Explanation("offset", tried, blend, blend.shares, fills, moved)
+        return Explanation("offset", tried, blend, blend.shares, moved)
 
     after, distinct = source.novelty(moved(target)), blend.accuracy >= DISTINCT_CLASSES
     if distinct and "shares" not in skip and len(blend.shares) <= JOINT_STARTS:
@@ -154,19 +137,19 @@ def explain_by_moving(
             if jointly.size < moved.size and source.novelty(jointly(target)) < after:
                 tried["offset and shares"] = source.discrepancy(jointly(target), shares)
                 if tried["offset and shares"] <= 1:
-                    return Explanation("offset", tried, blend, shares, fills, jointly)
+                    return Explanation("offset", tried, blend, shares, jointly)
     if distinct and "rotation" not in skip and measured.all() and len(measured) <= TURNED_FEATURES:
         turned = offset.match_clouds(source.X, target)
         tried["turn"] = source.discrepancy(turned(target))
         if tried["turn"] <= 1:
-            return Explanation("deeper", tried, blend, blend.shares, fills, turned)
+            return Explanation("deeper", tried, blend, blend.shares, turned)
 
     # Nothing fits. The offset counts for as much of the target's novelty as it removes.
     removed = (before - after) / max(before - 1, BLUR)
     if removed <= 0:
         return replace(so_far, tried=tried)
     doubt = 1 - MOST_CONFIDENCE * min(removed, 1)
-    return Explanation("deeper", tried, blend, blend.shares, fills, moved, doubt, pooled.blend)
+    return Explanation("deeper", tried, blend, blend.shares, moved, doubt, pooled.blend)
 
 
 def _offsets_with_shares(

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import TypeVar
 
@@ -123,16 +123,16 @@ def map_blocks(work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator
 def map_each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
     """Call `work` on each item, one to a core. It may use `map_blocks`, and OpenMP."""
 
-    check = _check.get()
+    context = copy_context()
 
     def alone(item: S) -> T:
-        with one_core(), interruptible(check), _openmp().limit(limits=1):
+        with one_core(), _openmp().limit(limits=1):
             checkpoint()
             return work(item)
 
     with own_threads() as threads:
         run = map if threads == 1 or _alone.get() else _pool(threads, os.getpid()).map
-        return list(run(alone, items))
+        return list(run(lambda item: context.copy().run(alone, item), items))
 
 
 def stack_blocks(work: Callable[[slice], Array], n: int, size: int = 1024) -> Array:

@@ -1,11 +1,13 @@
 """A user's tables as a data set.
 
-Which columns copy the label, and which cells are classes, is for the sources alone to tell. So
-each choice of sources may see the tables another way, though nearly all see them alike.
+Which columns copy the label, and which cells are classes, is for the sources alone to tell. And a
+column that is empty on one side of a task cannot serve it. So each task may see the tables another
+way, though nearly all see them alike.
 """
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import filterfalse
 
 import numpy as np
@@ -24,10 +26,8 @@ from dalab.data.tables.labels import Classes, Labels
 from dalab.data.tables.layout import lined_up
 from dalab.data.tables.mismatch import mismatches
 from dalab.data.tables.parts import Part, parts_of
-from dalab.data.tables.roles import Roles, assign
+from dalab.data.tables.roles import A_COPY, Roles, assign
 from dalab.errors import InputError, listed, report
-
-A_COPY = "a copy of the label"
 
 
 def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> Dataset:
@@ -60,12 +60,10 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
     kept = {find_column(tables, name) for name in reading.keep_columns}
     suspects = _suspects(tables, parts, labels, [key for key in roles.features if key not in kept])
     views = Views(about, list(tables), parts, roles, kept, labels, suspects)
-    data = views(sources)
+    data = views(sources, targets)
     if len(data.classes) < 2:
         held = f"a single class, {data.classes[0]!r}" if data.classes else "no labels"
         raise InputError(f"Column {labels.title!r} holds {held}. At least two classes are needed.")
-    if not suspects:
-        views.tables = []  # every choice of sources has these same features
     return data
 
 
@@ -104,7 +102,7 @@ def _suspects(
 
 @dataclass(eq=False)
 class Views:
-    """The data set as each choice of sources sees it."""
+    """The data set as each task sees it."""
 
     about: Dataset  # all but its domains
     tables: list[Table]
@@ -113,16 +111,15 @@ class Views:
     kept: set[str]
     labels: Labels
     suspects: list[str]
-    _chosen: dict[frozenset[str], Dataset] = field(default_factory=dict)
+    _chosen: dict[object, Dataset] = field(default_factory=dict)
     _made: list[tuple[object, Dataset]] = field(default_factory=list)
-    _features: dict[tuple[str, ...], tuple[Encoder, list[Domain], list[str]]] = field(
-        default_factory=dict
-    )
+    _features: dict[object, tuple[Encoder, list[Domain], list[str]]] = field(default_factory=dict)
 
-    def __call__(self, sources: Collection[str]) -> Dataset:
-        if (key := frozenset(sources)) not in self._chosen:
-            classes, notes = self.labels.classes(key)
-            left_out = tuple(each for each in self.suspects if self._is_copy(each, key, classes))
+    def __call__(self, sources: Collection[str], targets: Collection[str]) -> Dataset:
+        if (key := (frozenset(sources), frozenset(targets))) not in self._chosen:
+            classes, notes = self.labels.classes(sources)
+            left_out = {k: A_COPY for k in self.suspects if self._is_copy(k, sources, classes)}
+            left_out |= self._empty_columns(sources, targets)
             decided = left_out, repr(classes), notes
             data = next((data for made, data in self._made if made == decided), None)
             if data is None:
@@ -130,6 +127,25 @@ class Views:
                 self._made.append((decided, data))
             self._chosen[key] = data
         return self._chosen[key]
+
+    @cached_property
+    def _empty_in(self) -> dict[str, set[str]]:
+        """For each feature column that is wholly empty in some domains, their names."""
+        found: dict[str, set[str]] = {}
+        for part in self.parts:
+            columns = self.tables[part.table].columns
+            for key in self.roles.features:
+                if key in columns and columns[key].is_blank_in(part.rows):
+                    found.setdefault(key, set()).add(part.name)
+        return found
+
+    def _empty_columns(self, sources: Collection[str], targets: Collection[str]) -> dict[str, str]:
+        """Those that are empty in a target or in all sources, each with that reason."""
+        found = {}
+        for key, domains in self._empty_in.items():
+            if empty := sorted(sources if domains.issuperset(sources) else domains & {*targets}):
+                found[key] = f"empty in {listed(empty)}"
+        return found
 
     def _is_copy(self, key: str, sources: Collection[str], classes: Classes) -> bool:
         sides = [
@@ -143,10 +159,10 @@ class Views:
         ]
         return copies.is_copy(sides)
 
-    def _dataset(self, left_out: tuple[str, ...], classes: Classes, notes: list[str]) -> Dataset:
-        if left_out not in self._features:
-            self._features[left_out] = self._encode(left_out)
-        encoder, domains, column_notes = self._features[left_out]
+    def _dataset(self, left_out: dict[str, str], classes: Classes, notes: list[str]) -> Dataset:
+        if (key := tuple(left_out.items())) not in self._features:
+            self._features[key] = self._encode(left_out)
+        encoder, domains, column_notes = self._features[key]
         return replace(
             self.about,
             domains={d.name: replace(d, y=self.labels.of(d.name, classes)) for d in domains},
@@ -156,13 +172,18 @@ class Views:
             view=len(self._made),
         )
 
-    def _encode(self, left_out: tuple[str, ...]) -> tuple[Encoder, list[Domain], list[str]]:
+    def _encode(self, left_out: dict[str, str]) -> tuple[Encoder, list[Domain], list[str]]:
         tables = self.tables
         roles = replace(
             self.roles,
             features=[key for key in self.roles.features if key not in left_out],
-            left_out=self.roles.left_out | dict.fromkeys(left_out, A_COPY),
+            left_out=self.roles.left_out | left_out,
         )
+        if not roles.features and {*left_out.values()} != {A_COPY}:
+            why = [f"{titles(tables)[key]} is {reason}" for key, reason in left_out.items()]
+            raise InputError(
+                f"No column is left to serve as a feature{': ' * bool(why)}{listed(why)}."
+            )
         if not roles.features:
             raise InputError(
                 "The only features are copies of the label. Keep them to go on (keep_columns=)."
@@ -187,6 +208,6 @@ def _column_notes(tables: Sequence[Table], encoder: Encoder, domains: list[Domai
             notes.append(f"Not used as a feature ({reason}): {listed(columns)}.")
     if twice := [title for title in encoder.titles.values() if title.endswith(" (2)")]:
         notes.append(f"Columns of one name were matched by their order: {listed(twice)}.")
-    if missing := sum(int(domain.missing.sum()) for domain in domains):
+    if missing := sum(int(domain.n_missing.sum()) for domain in domains):
         notes.append(f"Missing cells: {missing:,}. A missing number is its domain's mean.")
     return notes

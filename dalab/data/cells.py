@@ -68,6 +68,11 @@ class Column:
             np.isnan(self.numbers[:1]).all() and np.isnan(self.numbers).all()
         )
 
+    def is_blank_in(self, rows: Array) -> bool:
+        if isinstance(self.stored, Nonzero) or not np.isnan(self.stored[rows[0]]):
+            return False
+        return bool(np.isnan(self.stored[rows]).all() and not np.isin(self.words, rows).any())
+
     def cells(self, rows: Array) -> Array:
         """Those rows' cells as written."""
         if self.text is not None:

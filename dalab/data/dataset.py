@@ -13,6 +13,7 @@ from dalab.data.cells import Array
 from dalab.data.matrices import Matrix, arrays_of, frozen, own_copy, stacked
 from dalab.data.reading import Reading
 from dalab.data.spelling import key_of
+from dalab.data.table import Table
 from dalab.errors import InputError
 
 if TYPE_CHECKING:
@@ -49,11 +50,11 @@ class Domain:
     # What a user's file adds:
     id_title: str = "row"
     ids: Array | None = None
-    file: str = ""
-    positions: Array | None = None  # among the file's rows
-    missing: Array = field(default_factory=lambda: np.zeros(0, int))  # cells filled in, by row
+    table: Table | None = None  # as it was given
+    positions: Array | None = None  # among the table's rows
+    missing: Matrix | None = None  # a sparse mask of the cells of `X` that were imputed
+    n_missing: Array = field(default_factory=lambda: np.zeros(0, int))  # by row, categories too
     pictures: Array | None = None  # of `Picture`
-    stamp: int = 0  # tells its table from others, whatever the roles of the columns
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "X", own_copy(self.X))
@@ -65,8 +66,8 @@ class Domain:
     def take(self, rows: Array) -> "Domain":
         by_row: dict[str, Any] = {
             name: value[rows]
-            for name in ("y", "ids", "positions", "missing", "pictures")
-            if (value := getattr(self, name)) is not None and len(value)
+            for name in ("y", "ids", "positions", "missing", "n_missing", "pictures")
+            if (value := getattr(self, name)) is not None and value.shape[0]
         }
         taken = replace(self, X=frozen(self.X[rows]), **by_row)
         return taken if taken.labelled.any() else replace(taken, y=None)
@@ -74,6 +75,15 @@ class Domain:
     @property
     def row_ids(self) -> Array:
         return np.arange(1, len(self) + 1) if self.ids is None else self.ids
+
+    @property
+    def table_rows(self) -> Array:
+        return np.arange(len(self)) if self.positions is None else self.positions
+
+    @property
+    def table_digest(self) -> str:
+        """With one of `table_rows`, a row's identity. The columns' roles do not change it."""
+        return self.digest if self.table is None else self.table.digest
 
     @cached_property
     def labelled(self) -> Array:
@@ -90,7 +100,7 @@ class Domain:
     def digest(self) -> str:
         """A fingerprint of the whole content."""
         digest = xxhash.xxh3_128()
-        for array in arrays_of(self.X):
+        for array in arrays_of(self.X) + ([] if self.missing is None else arrays_of(self.missing)):
             digest.update(np.ascontiguousarray(array).data)
         labels = None if self.y is None else self.y.tolist()
         digest.update(repr((self.X.shape, self.X.dtype.str, labels)).encode())
@@ -114,7 +124,7 @@ class Dataset:
     reading: Reading = field(default_factory=Reading)
     files: tuple[Path, ...] = ()
     encoder: "Encoder | None" = None
-    views: "Callable[[Sequence[str]], Dataset] | None" = None  # see `seen_from`
+    views: "Callable[[list[str], list[str]], Dataset] | None" = None  # see `for_task`
     view: int = 0  # which of them it is
     named: tuple[Any, ...] = ()  # the classes that only a run's answers have
 
@@ -144,18 +154,26 @@ class Dataset:
             class_names=dict(self.class_names),
         )
 
-    def seen_from(self, sources: Sequence[str]) -> "Dataset":
-        """A user's files as these sources show them. Their labels, and no target's, tell which
-        columns are copies of the label and how the classes are spelled."""
+    def for_task(self, sources: Sequence[str], targets: Sequence[str]) -> "Dataset":
+        """A user's files with the features of this task. The sources' labels, and no target's,
+        tell which columns are copies of the label and how the classes are spelled."""
         if self.views is None:
             return self
-        seen = self.views([self[name].name for name in _names(sources)])
-        return self if seen.view == self.view else seen
+        seen = self.views(*([self[n].name for n in _names(side)] for side in (sources, targets)))
+        return self if seen.view == self.view else replace(seen, id=self.id, origin=self.origin)
+
+    def renamed(self, origin: Sequence[str]) -> "Dataset":
+        return replace(self, id=" ".join(origin), origin=tuple(origin))
 
     @property
     def is_own(self) -> bool:
         """Whether it was read from a user's files or DataFrames."""
         return self.encoder is not None
+
+    @property
+    def label_column(self) -> str:
+        """Its key among the tables' columns. Empty for data that has no tables."""
+        return self.encoder.roles.label if self.encoder else ""
 
     @cached_property
     def classes(self) -> list[Any]:
@@ -219,7 +237,7 @@ class Dataset:
     def pack(self, sources: Sequence[str], targets: Sequence[str]) -> tuple[Matrix, Array, Array]:
         """`X`, `y` and `sample_domain` for `fit`: the sources' labelled rows, then the targets'
         rows with their labels masked as -1."""
-        source, target = self.seen_from(sources).task(sources, targets)
+        source, target = self.for_task(sources, targets).task(sources, targets)
         rows = [d.X if d.labelled.all() else d.X[d.labelled] for d in source] + [
             d.X for d in target
         ]

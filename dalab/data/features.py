@@ -4,40 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import xxhash
 
 from dalab.data.cells import Array
 from dalab.data.dataset import Domain
-from dalab.data.matrices import known_sums, without_gaps
+from dalab.data.matrices import gaps_of, known_sums, without_gaps
 from dalab.data.table import Table
 from dalab.data.tables.encoder import Encoder
-
-STAMPED_COLUMNS = 32
 
 
 def encoded(table: Table, encoder: Encoder, ids: Sequence[str]) -> Domain:
     """`ids` are the columns that could hold them, best first."""
-    X, missing = encoder(table)
+    X, n_missing = encoder(table)
     rows = np.arange(len(table))
     id_ = next((table.columns[key] for key in ids if key in table.columns), None)
     title, values = (id_.title, id_.as_ids()) if id_ else ("row", rows + 1)
     pictures = np.array(table.pictures, object) if table.pictures else None
-    about = title, values, table.file, rows, missing, pictures, _stamp(table)
-    return Domain(table.name, X, None, *about)
-
-
-def _stamp(table: Table) -> int:
-    digest, columns = xxhash.xxh32(), list(table.columns.values())
-    for column in columns[:: 1 + len(columns) // STAMPED_COLUMNS]:
-        digest.update(np.ascontiguousarray(column.numbers).data)
-        if len(column.words):
-            digest.update(np.ascontiguousarray(column.distinct[1]).data)
-    return digest.intdigest()
+    return Domain(table.name, X, None, title, values, table, rows, None, n_missing, pictures)
 
 
 def imputed(domains: list[Domain]) -> list[Domain]:
     """Fill each gap with the column's mean in its domain or, failing that, in all of them."""
-    if not any(domain.missing.any() for domain in domains):
+    if not any(domain.n_missing.any() for domain in domains):
         return domains
     sums, counts = np.array([known_sums(domain.X) for domain in domains]).swapaxes(0, 1)
     means = np.where(counts > 0, sums / counts.clip(1), sums.sum(0) / counts.sum(0).clip(1))
@@ -45,4 +32,6 @@ def imputed(domains: list[Domain]) -> list[Domain]:
 
 
 def filled(domain: Domain, means: Array) -> Domain:
-    return replace(domain, X=without_gaps(domain.X, means)) if domain.missing.any() else domain
+    if not domain.n_missing.any():
+        return domain
+    return replace(domain, X=without_gaps(domain.X, means), missing=gaps_of(domain.X))

@@ -68,7 +68,7 @@ def read_later(
     ]
     return Later(
         [filled(part, known_sums(data[part.name].X)[0] / len(data[part.name])) for part in parts],
-        [*table.notes, *_novelties(table, encoder, int(whole.missing.sum()))],
+        [*table.notes, *_novelties(table, encoder, int(whole.n_missing.sum()))],
         [words for part in parts for words in _other_units(data[part.name], part, encoder)],
     )
 
@@ -79,7 +79,7 @@ def _other_units(fitted: Domain, later: Domain, encoder: Encoder) -> list[str]:
     places = {
         encoder.titles[key]: at.start
         for key, at in encoder.spans.items()
-        if key not in encoder.categories and key not in encoder.flags
+        if encoder.is_numeric(key)
     }
     if sparse.issparse(fitted.X):  # counts of rare things have no range to speak of
         stored = np.bincount(fitted.X.indices, minlength=fitted.X.shape[1])

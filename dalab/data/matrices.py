@@ -64,6 +64,15 @@ def known_sums(X: Matrix) -> tuple[Array, Array]:
     return sums, X.shape[0] - np.bincount(X.indices[gaps], minlength=width)
 
 
+def gaps_of(X: Matrix) -> Matrix:
+    """A sparse mask of the cells that are NaN."""
+    if not sparse.issparse(X):
+        return sparse.csr_array(np.isnan(X))
+    mask = sparse.csr_array((np.isnan(X.data), X.indices, X.indptr), X.shape, copy=True)
+    mask.eliminate_zeros()
+    return mask
+
+
 def without_gaps(X: Matrix, means: Array) -> Matrix:
     means = means.astype(X.dtype)
     if not sparse.issparse(X):

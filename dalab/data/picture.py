@@ -22,6 +22,7 @@ class Picture:
     path: Path
     member: str = ""  # its name in the zip file at `path`
     levels: Levels | None = None  # black and white, for all of a data set's deep pictures
+    digest: str = ""  # of its bytes
 
     def stored(self) -> "Image":
         from PIL import Image

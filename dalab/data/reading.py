@@ -66,7 +66,7 @@ class Reading:
 
 
 def flag(keyword: str) -> str:
-    return "--" + keyword.replace("_", "-").replace("columns", "column")
+    return "--" + keyword.replace("_", "-").replace("columns", "column").replace("classes", "class")
 
 
 def tidy(text: str) -> str:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import xxhash
 from scipy import sparse
 
 from dalab.data import limits
@@ -40,6 +42,18 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    @cached_property
+    def digest(self) -> str:
+        """A fingerprint of its cells."""
+        digest = xxhash.xxh3_64()
+        for column in self.columns.values():
+            digest.update(np.ascontiguousarray(column.values).data)
+            if isinstance(column.stored, Nonzero):
+                digest.update(column.stored.rows.astype(np.int64).data)
+            if len(column.words):
+                digest.update("\0".join(column.cells(column.words)).encode())
+        return digest.hexdigest()
 
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=self.notes + notes)

@@ -1,40 +1,37 @@
-"""Rows as their owner knows them: in the file's own columns, with its gaps."""
+"""Rows as their owner knows them: in the table's own columns, with its gaps."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from dalab.data.cells import Array
+from dalab.data.cells import Array, Column
 from dalab.data.dataset import Dataset, Domain
-from dalab.data.matrices import column, dense
+from dalab.data.matrices import column
+from dalab.data.tables.roles import A_COPY
 
 
-def values_of(data: Dataset, domain: Domain, rows: Array, most: int) -> pd.DataFrame:
-    """The first `most` feature columns of those rows. A picture has none."""
+def given_columns(data: Dataset, domain: Domain, most: int | None = None) -> dict[str, Column]:
+    """The first `most` columns of the domain's table, by key: all but the id, the domain and
+    those that give the label away. Pictures have none."""
     if domain.pictures is not None:
-        return pd.DataFrame(index=range(len(rows)))
-    return pd.DataFrame(dict(islice(_columns(data, domain, rows), most)))
+        return {}
+    if domain.table is None or data.encoder is None:
+        titles = enumerate(data.feature_names[:most])
+        return {title: Column(title, column(domain.X, j)) for j, title in titles}
+    roles, columns = data.encoder.roles, domain.table.columns
+    hidden = {roles.label, roles.domain, *(k for k, why in roles.left_out.items() if why == A_COPY)}
+    hidden.add(next((key for key in roles.ids if key in columns), None))
+    return dict(islice(((key, c) for key, c in columns.items() if key not in hidden), most))
 
 
-def _columns(data: Dataset, domain: Domain, rows: Array) -> Iterator[tuple[str, Any]]:
-    encoder, X = data.encoder, domain.X
-    if encoder is None:
-        yield from ((title, column(X, j)[rows]) for j, title in enumerate(data.feature_names))
-        return
-    for key, at in encoder.spans.items():
-        if key in encoder.categories:
-            hot, names = dense(X[:, at][rows]), np.array([*encoder.categories[key], None], object)
-            yield encoder.titles[key], names[np.where(hot.any(1), hot.argmax(1), -1)]
-            continue
-        whole = column(X, at.start)
-        numbers = whole[rows]
-        if domain.missing[rows].any():
-            is_mean = np.isclose(numbers, whole.mean(dtype=float), rtol=1e-6, atol=0)
-            numbers = np.where(is_mean & (domain.missing[rows] > 0), np.nan, numbers)
-        if key in encoder.flags:
-            yield encoder.titles[key], pd.Series(numbers).map({0: "no", 1: "yes"}).to_numpy(object)
-        else:
-            yield encoder.titles[key], numbers
+def values_of(
+    data: Dataset, domain: Domain, rows: Sequence[int] | Array, most: int, as_text: bool = False
+) -> pd.DataFrame:
+    """Those rows' cells. Numeric features are numbers, unless all are wanted as written."""
+    at, encoder, cells = domain.table_rows[np.asarray(rows, int)], data.encoder, {}
+    for key, each in given_columns(data, domain, most).items():
+        numeric = not as_text and (encoder is None or encoder.is_numeric(key))
+        cells[each.title] = each.numbers[at] if numeric else each.cells(at)
+    return pd.DataFrame(cells, index=range(len(at)))

@@ -141,12 +141,14 @@ class Adapter(AsNetworkMixin, _Declared):
         y: Any,
         sample_domain: Any = None,
         callback: Callable[[Round], bool | None] | None = None,
+        missing: Any = None,
     ) -> Self:
         """Adapt from the rows where `sample_domain` is positive to those where it is negative.
 
         `y` is ignored on target rows. Without `sample_domain`, the rows labelled -1 are the target;
         if there are none, the sources stand in for it, which makes an ordinary classifier.
-        `callback` gets each round, and stops the fit by returning True.
+        `callback` gets each round, and stops the fit by returning True. `missing` is a mask of the
+        cells of `X` that were imputed, which AutoDA then takes for no sign of a shift.
         """
         method = self._checked()
         X = self._rows(X, reset=True)
@@ -155,6 +157,7 @@ class Adapter(AsNetworkMixin, _Declared):
         domain = infer_domains(y) if sample_domain is None else check_domains(sample_domain, n_rows)
         if sample_domain is None and domain.min() > 0:
             X, y, domain = X[np.tile(np.arange(n_rows), 2)], np.r_[y, y], np.r_[domain, -domain]
+            missing = None
         if domain.min() > 0 or domain.max() < 0:
             raise InputError(
                 "A fit needs source rows (sample_domain above 0) and target rows (below 0)."
@@ -162,7 +165,8 @@ class Adapter(AsNetworkMixin, _Declared):
         self.classes_, codes = encode_labels(y, domain > 0)
         needed = memory.bytes_needed(X, len(self.classes_), method._axis_count(), vars(method))
         with memory.reserved(needed), own_threads():
-            problem = prepare_problem(X, codes, domain, self.input_scaling, method.random_state)
+            scaling, seed = self.input_scaling, method.random_state
+            problem = prepare_problem(X, codes, domain, scaling, seed, missing)
             self.chosen_ = {
                 name: defaults.follow(name, usual, problem, self.repels)
                 for name, usual in self.usual.items()

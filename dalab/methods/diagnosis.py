@@ -54,7 +54,9 @@ def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
     alignment: dict[int, Affine] = {}
     for id_, rows in problem.targets.items():
         key, target = (id_, *dropped, "shares" in skip), problem.X[rows]
-        found = problem.shared(("in place", key), partial(explain_in_place, pooled, target, skip))
+        # At the sources' mean, which is 0 here, an imputed cell is no shift.
+        given = target if problem.missing is None else target * ~problem.missing[rows].toarray()
+        found = problem.shared(("in place", key), partial(explain_in_place, pooled, given, skip))
         if found.kind == "deeper" and "offset" not in skip:
             moves = problem.shared(("moves", *dropped), partial(_moves, problem, dropped))
             aligned = _aligned(problem, moves) if moves else pooled

@@ -1,6 +1,5 @@
 """How much memory a fit takes, roughly, and a limit on what all fits take at once."""
 
-import os
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ import psutil
 from dalab.core import reduction
 from dalab.core.parallel import checkpoint
 from dalab.errors import InputError
+from dalab.files import number_in_environment
 
 GB = 2**30
 SHARE = 0.6  # of the machine's memory
@@ -32,8 +32,7 @@ def bytes_needed(X: reduction.Rows, classes: int, axes: int, settings: Mapping[s
 
 
 def limit() -> float:
-    given = os.environ.get("DALAB_MEMORY_GB")
-    return float(given) * GB if given else SHARE * psutil.virtual_memory().total
+    return GB * number_in_environment("DALAB_MEMORY_GB", SHARE * psutil.virtual_memory().total / GB)
 
 
 @contextmanager

@@ -33,6 +33,7 @@ class Problem:
     scalers: dict[int, Scaler]  # 0 serves target rows of no known domain
     order: Array  # the caller's row number of each row
     reduction: Reduction | None = None  # of very wide rows, before they are scaled
+    missing: Any = None  # a sparse mask of the imputed cells of `X`
 
     @property
     def source(self) -> slice:
@@ -102,13 +103,17 @@ class Problem:
         return Means.of(X[self.target], labels, self.n_classes)
 
 
-def prepare_problem(X: Rows, y: Array, domain: Array, recipe: str, seed: int) -> Problem:
+def prepare_problem(
+    X: Rows, y: Array, domain: Array, recipe: str, seed: int, missing: Any = None
+) -> Problem:
     """Sort the rows by a hash of their values, and scale them. `y` is -1 on target rows."""
     X = as_rows(X)
     hashes = np.fromiter(
         (xxhash.xxh3_64_intdigest(row, seed) for row in _contents(X)), np.uint64, len(y)
     )
-    key = xxhash.xxh3_128_digest(hashes.tobytes() + y.tobytes() + domain.tobytes()), X.shape, recipe
+    missing = None if missing is None or is_wide(X) else sparse.csr_array(missing, X.shape, bool)
+    parts = hashes, y, domain, *(() if missing is None else missing.nonzero())
+    key = xxhash.xxh3_128_digest(b"".join(part.tobytes() for part in parts)), X.shape, recipe
 
     def prepare() -> Problem:
         order = np.lexsort((y, hashes, -domain))
@@ -123,7 +128,8 @@ def prepare_problem(X: Rows, y: Array, domain: Array, recipe: str, seed: int) ->
             reduction = remember((key[:2], free_of_units), fit, read_only=True)
         rows = reduction(X, order) if reduction else X[order]
         scaled, scalers = _scale(recipe, rows, labels, domains)
-        return Problem(key, scaled, labels, int(y.max()) + 1, domains, scalers, order, reduction)
+        classes, mask = int(y.max()) + 1, None if missing is None else missing[order]
+        return Problem(key, scaled, labels, classes, domains, scalers, order, reduction, mask)
 
     return remember(key, prepare, read_only=True)
 

@@ -85,7 +85,7 @@ def replay(
         "buttons": [{"label": name, "method": "animate", "args": moves[name]} for name in moves],
     }  # fmt: skip
     slider = {
-        "x": 0.48, "len": 0.52, "y": 1, "yanchor": "bottom", "pad": {"b": 12, "t": 0}, "ticklen": 0,
+        "x": 0.48, "len": 0.3, "y": 1, "yanchor": "bottom", "pad": {"b": 12, "t": 0}, "ticklen": 0,
         "currentvalue": {"visible": False}, "activebgcolor": ACCENT, "bordercolor": MUTED,
         "steps": [
             {"label": str(n or "raw"), "method": "animate", "args": [[str(n)], _motion(glide=300)]}

@@ -59,9 +59,13 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
             hover["error_y"] = {"array": rows[f"{score}_std"].tolist(), "thickness": 1, "width": 3}
         x, steady = [place[value] for value in rows[name]], {"marker": {"opacity": 1}}
         traces.append(line(plain(task), x, rows[score].tolist(), color, unselected=steady, **hover))
-        baseline = rows.get(f"source_only_{score}", pd.Series()).dropna()
-        if len(baseline):
-            traces.append(level("source only", ends, baseline.iloc[0], color, showlegend=False))
+        baseline = rows.get(f"source_only_{score}", pd.Series())
+        if baseline.count():
+            dashed = level("source only", ends, baseline.max(), color, showlegend=False)
+            # It follows the scaling and the seed.
+            traces.append(
+                dashed | ({"x": x, "y": baseline.tolist()} if baseline.nunique() > 1 else {})
+            )
     if f"source_only_{score}" in table:
         traces.append(key_entry("source only", mode="lines", line={"color": MUTED, "dash": "dash"}))
     if run and (current := _place_of(run.settings[name], place)) is not None:
@@ -141,7 +145,9 @@ def heat_map(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None
     if seed_count(table) > 1:
         remarks.append(f"Mean over {seed_count(table)} seeds")
     if f"source_only_{score}" in table:
-        remarks.append(f"Source only: {100 * table[f'source_only_{score}'].mean():.1f}")
+        levels = 100 * task_means(table, list(grid), f"source_only_{score}")[0]
+        ends = dict.fromkeys(f"{end:.1f}" for end in (levels.min(), levels.max()))
+        remarks.append(f"Source only: {' to '.join(ends)}")
     note = heading(". ".join(remarks)) | {"font": {"size": 13}}
     layout["annotations"] = [*layout.get("annotations", []), note]
     margin = {"l": 8, "r": 8, "t": 48, "b": 8, "pad": 2}

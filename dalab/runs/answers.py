@@ -1,7 +1,7 @@
 """Answers as a user gives them, checked and spelled as the data's classes are."""
 
 import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,20 +27,25 @@ def checked_answers(answers: Mapping[Any, Any], data: Dataset, rows: int) -> dic
             )
         if (label := spelling(given)) is not None:
             found[operator.index(position)] = label
-    if len(found) > MAX_ANSWERS:
-        raise InputError(
-            f"There are {len(found):,} answers. The limit is {MAX_ANSWERS:,}: "
-            "make so many labelled rows a source."
-        )
+    check_count(len(found))
     if len(spelling.new) > MAX_NEW_CLASSES:
         raise InputError(f"The answers name over {MAX_NEW_CLASSES} new classes.")
     return found
 
 
+def check_count(answers: int) -> None:
+    if answers > MAX_ANSWERS:
+        raise InputError(
+            f"There are {answers:,} answers. The limit is {MAX_ANSWERS:,}: "
+            "make so many labelled rows a source."
+        )
+
+
 class Spelling:
     """The class that a written answer stands for: by its label or its name, in any case."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: Dataset, new: Iterable[Any] = ()) -> None:
+        """`new` are classes that only answers have named so far."""
         labels = data.labelled_classes
         self.labels = {label: label for label in labels}
         self.exact = {str(label): label for label in labels}
@@ -49,7 +54,7 @@ class Spelling:
         for name, label in self.exact.items():
             self.loose.setdefault(key_of(name), []).append(label)
         self.numeric = not any(isinstance(label, str) for label in labels)
-        self.new: dict[str, Any] = {}
+        self.new = {key_of(str(label)): label for label in new}
 
     def __call__(self, given: Any) -> Any:
         if not pd.api.types.is_scalar(given):

@@ -23,7 +23,7 @@ class Fit:
 def new_fit(run: Run, callback: Callback | None = None) -> Fit:
     X, y, sample_domain = run.pack()
     start = time.perf_counter()
-    model = run.estimator().fit(X, y, sample_domain=sample_domain, callback=callback)
+    model = run.estimator().fit(X, y, sample_domain, callback, missing=run.missing())
     return Fit(model, time.perf_counter() - start)
 
 

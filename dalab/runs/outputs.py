@@ -26,11 +26,9 @@ def _table(domains: Sequence[Domain], columns: dict[str, Array], named: bool) ->
     if named:
         head["domain"] = np.repeat([domain.name for domain in domains], list(map(len, domains)))
     table = pd.DataFrame(head | columns)
-    files = [domain.file for domain in domains]
-    positions = [d.positions if d.positions is not None else np.arange(len(d)) for d in domains]
-    # The two sides of an array file share its name, but each counts its rows from the start.
-    if len(set(files)) == 1 and len(np.unique(joined := np.concatenate(positions))) == len(table):
-        return table.iloc[np.argsort(joined)].reset_index(drop=True)
+    if domains[0].table is not None and all(d.table is domains[0].table for d in domains):
+        rows = np.concatenate([domain.table_rows for domain in domains])
+        return table.iloc[np.argsort(rows)].reset_index(drop=True)
     return table
 
 

@@ -14,7 +14,7 @@ def describe(data: Dataset) -> pd.DataFrame:
             "rows": len(domain),
             "labelled": int(domain.labelled.sum()),
             "classes": len(domain.classes),
-            "missing cells": int(domain.missing.sum()),
+            "missing cells": int(domain.n_missing.sum()),
         }
         for domain in data.domains.values()
     )

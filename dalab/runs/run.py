@@ -141,8 +141,8 @@ class Run(Task):
         kept = {}
         for position, label in self.answers.items():
             domain, row = self.target_row(position)
-            if domain.name in other.targets:
-                kept[other.target_span(domain.name)[row]] = label
+            if (moved := other.position_of(domain.name, row)) is not None:
+                kept[moved] = label
         return other.with_answers(kept) if kept else other
 
     def with_answers(self, answers: Mapping[int, Any] | pd.Series) -> Self:

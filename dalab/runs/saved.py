@@ -1,24 +1,26 @@
 """A run's settings as a small JSON file. Every later release must open every version of it."""
 
 import json
+import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from dalab.data import TITLES, Dataset, as_path, load
+from dalab.data import TITLES, Dataset, as_path
 from dalab.data.reading import Reading
 from dalab.errors import InputError
 from dalab.files import check_outputs, write
 from dalab.methods import METHODS
 from dalab.methods.method import Method, MethodLike
-from dalab.runs.locating import Locator, Mention
+from dalab.runs.locating import Mention, Rows, locate
 from dalab.runs.presets import has_preset
 from dalab.runs.run import Run
 
-FORMAT, VERSION = "dalab-run", 2
-MAX_BYTES = 2**23
+FORMAT, VERSION = "dalab-run", 3
+MAX_BYTES = 2**25
+WITHOUT_ANSWERS = 'To use them on other data, empty their list of "answers".'
 
 
 def to_json(run: Run, folder: Path | None = None) -> bytes:
@@ -26,7 +28,7 @@ def to_json(run: Run, folder: Path | None = None) -> bytes:
 
     Paths are made relative to `folder`, where the file is to be kept.
     """
-    origin, locator = run.data.origin, Locator(run)
+    origin = run.data.origin
     if folder:
         origin = tuple(_seen_from(folder, path) for path in origin)
     content = {
@@ -39,12 +41,19 @@ def to_json(run: Run, folder: Path | None = None) -> bytes:
         "method": run.method,
         "preset": run.preset,
         "parameters": run.settings,
+        "label": run.data.label_column,
         "answers": [
-            asdict(locator.mention(position)) | {"answer": label}
-            for position, label in run.answers.items()
+            asdict(mention) | {"answer": label}
+            for mention, label in zip(mentions(run, run.answers), run.answers.values(), strict=True)
         ],
     }
     return json.dumps(content, indent=2, ensure_ascii=False).encode() + b"\n"
+
+
+def mentions(run: Run, positions: Iterable[int]) -> list[Mention]:
+    """What finds those target rows again."""
+    rows = {name: Rows(run.data, run.data[name]) for name in run.targets}
+    return [rows[domain.name].mention(row) for domain, row in map(run.target_row, positions)]
 
 
 def _seen_from(folder: Path, path: str) -> str:
@@ -63,6 +72,7 @@ class Saved:
     method: str
     preset: bool
     parameters: dict[str, Any]
+    label: str | None  # the key of the column whose classes the answers are; None before version 3
     answers: list[dict[str, Any]]
 
     @classmethod
@@ -73,15 +83,18 @@ class Saved:
                 raise InputError(f"{name} is from a newer dalab. Upgrade to open it.")
             if found["version"] == 1:
                 found["answers"] = []
+            if found["version"] < 3:
+                found["label"] = None
             saved = cls(**{each.name: found[each.name] for each in fields(cls)})
             Reading(**saved.reading)
             words = [
                 saved.method,
+                saved.label or "",
                 *saved.data,
                 *saved.sources,
                 *saved.targets,
                 *saved.parameters.keys(),
-                *(word for m, _ in saved._answered() for word in (m.domain, m.id, *m.values)),
+                *(word for m, _ in saved.answered() for word in (m.domain, m.id, *m.values)),
             ]
             if found["format"] == FORMAT and saved.data and all(isinstance(w, str) for w in words):
                 return saved
@@ -91,9 +104,9 @@ class Saved:
             pass
         raise InputError(f"{name} is not a dalab settings file, or it is damaged.")
 
-    def _answered(self) -> list[tuple[Mention, Any]]:
+    def answered(self) -> list[tuple[Mention, Any]]:
         return [
-            (Mention(each["domain"], each["id"], _plain(each["values"])), each["answer"])
+            (Mention(each["domain"], each["id"], plain_cells(each["values"])), each["answer"])
             for each in self.answers
         ]
 
@@ -109,41 +122,43 @@ class Saved:
 
     def on(self, data: Dataset, method: MethodLike = None) -> Run:
         """The file only names its method. One that is not dalab's own must be given as `method`."""
-        kind = None if method is None else Method.of(method)
-        if kind is None or kind.id != self.method:
-            if self.method not in METHODS:
-                raise InputError(
-                    f"These settings are for {self.method!r}, which is not one of dalab's methods. "
-                    "A settings file imports nothing: name its code with --method module:Class, "
-                    "or with `method` in Python."
-                )
-            kind = Method.of(self.method)
+        kind = named_method(self.method, method)
         preset = bool(self.preset) and has_preset(self.method, data.id)
         run = Run(data, self.sources, self.targets, kind, self.parameters, preset)
-        locator, answers = Locator(run), {}
-        try:
-            for mention, label in self._answered():
-                answers[locator(mention)] = label
-        except InputError as error:
+        answered, answers = self.answered(), {}
+        if answered and self.label and data.label_column not in ("", self.label):
             raise InputError(
-                f"The settings hold an answer for a row that cannot be found: {error} For other "
-                'rows than they were saved with, empty their list of "answers".'
-            ) from None
-        return run.with_answers({p: label for p, label in answers.items() if p is not None})
+                f"The settings hold answers for the label {self.label!r}, not for "
+                f"{data.label_column!r}. {WITHOUT_ANSWERS}"
+            )
+        located = locate(run.data, [mention for mention, _ in answered], run.targets)
+        for found, (_, label) in zip(located, answered, strict=True):
+            if found.row is None:
+                raise InputError(
+                    f"The settings hold an answer for a row that cannot be found: {found.by} "
+                    + WITHOUT_ANSWERS
+                )
+            if (position := run.position_of(*found.row)) is not None:
+                answers[position] = label
+        return run.with_answers(answers)
 
 
-def _plain(values: dict[str, Any]) -> dict[str, str | float]:
-    return {title: v if isinstance(v, str) else float(v) for title, v in values.items()}
+def named_method(name: str, given: MethodLike = None) -> Method:
+    """The method of that name: the one that is given, or else dalab's own."""
+    if given is not None and (kind := Method.of(given)).id == name:
+        return kind
+    if name not in METHODS:
+        raise InputError(
+            f"These settings are for {name!r}, which is not one of dalab's methods. "
+            "A settings file imports nothing: name its code with --method module:Class, "
+            "or with `method` in Python."
+        )
+    return Method.of(name)
 
 
-def open_run(
-    path: str | os.PathLike[str], data: Dataset | None = None, method: MethodLike = None
-) -> Run:
-    """The run in a settings file, on the data that it names or on `data`. `method` is the class
-    or the estimator that it was saved with, if that is not one of dalab's."""
-    file = Path(path)
-    saved = Saved.parse(file.read_bytes(), file.name)
-    return saved.on(data or load(saved.places(file.parent), **saved.reading), method)
+def plain_cells(values: dict[str, Any]) -> dict[str, str | float]:
+    cells = {title: v if isinstance(v, str) else float(v) for title, v in values.items()}
+    return {title: v for title, v in cells.items() if isinstance(v, str) or math.isfinite(v)}
 
 
 def save_run(run: Run, path: str | os.PathLike[str]) -> None:

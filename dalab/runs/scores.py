@@ -20,7 +20,7 @@ def problem_of(run: Run, recipe: str) -> Problem:
     """The run's task as a fit with the default seed sees it."""
     X, y, domain = run.pack()
     codes = encode_labels(y, domain > 0)[1]
-    return prepare_problem(X, codes, domain, recipe, 0)
+    return prepare_problem(X, codes, domain, recipe, 0, run.missing())
 
 
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:

@@ -1,9 +1,12 @@
 """Target rows as a sheet with an `answer` column, and the answers in one that was filled in."""
 
-from collections.abc import Sequence
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,14 +17,17 @@ from dalab.data.readers.frame import read_frame
 from dalab.data.reading import Reading
 from dalab.data.spelling import SIGNS, key_of
 from dalab.data.table import Table
-from dalab.data.values import values_of
-from dalab.errors import InputError, report
-from dalab.runs.answers import Spelling
-from dalab.runs.locating import Locator, Mention
+from dalab.data.values import given_columns, values_of
+from dalab.errors import InputError, count_of, listed, report
+from dalab.runs.answers import Spelling, check_count
+from dalab.runs.locating import Cell, Mention, cell_of, locate
 from dalab.runs.run import Run
 
 ANSWER, DOMAIN = "answer", "domain"
 SHOWN_COLUMNS = 200
+KEPT_DIGITS = 15  # of a number, in a spreadsheet
+
+Sheet: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 def heading(title: str) -> str:
@@ -50,24 +56,76 @@ def _value_heading(title: str, id_title: str) -> str:
     return f"input {title}" if key_of(title) == key_of(id_title) else heading(title)
 
 
-def read_answers(run: Run, sheet: str | PathLike[str] | pd.DataFrame) -> dict[int, Any]:
-    """The answers in a sheet of `ask`, or in any table of ids and labels, for `with_answers`."""
-    table = _table(run, sheet)
-    column = _answer_column(run, table)
-    cells, codes = table.columns[column].distinct
-    cells, spelling = [_as_typed(cell) for cell in cells], Spelling(run.data)
-    rows = [i for i, code in enumerate(codes) if not _is_blank(cells[code], spelling)]
+@dataclass(frozen=True)
+class Receipt:
+    """What a sheet held. Answers are by position among the target's rows."""
+
+    file: str
+    answers: dict[int, Any]  # of the classes that are known
+    new: dict[int, Any]  # the others
+    counts: Counter[str]  # of the rows that were treated differently, by what is to be said of them
+
+    @property
+    def words(self) -> str:
+        said = [f"{count_of(len(self.answers), 'answer')} taken"]
+        said += [f"{count_of(count, 'row')} {what}" for what, count in self.counts.items() if count]
+        return f"{self.file}: {', '.join(said)}."
+
+    @property
+    def new_classes(self) -> str:
+        counts = Counter(self.new.values())
+        return listed([f"{name!r} ({count_of(n, 'row')})" for name, n in counts.items()])
+
+    def checked(self) -> dict[int, Any]:
+        """The answers, unless some name a class that nobody has asked for."""
+        if self.new:
+            raise InputError(
+                f"{self.file} has answers that are no class of the data: {self.new_classes}. "
+                "Correct or blank them, or name each new class (new_classes=)."
+            )
+        return self.answers
+
+
+def read_answers(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> dict[int, Any]:
+    """The answers in a sheet of `ask`, or in any table of ids and labels, for `with_answers`.
+
+    An answer that is neither a class of the data nor one of `new_classes` is an error.
+    """
+    return read_sheet(run, sheet, new_classes).checked()
+
+
+def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Receipt:
+    table, spelling = _table(run, sheet), Spelling(run.data, run.answers.values())
+    named = [new_classes] if isinstance(new_classes, str) else new_classes
+    known = {*run.data.labelled_classes, *run.answers.values(), *map(spelling, named)}
+    cells, codes = table.columns[_answer_column(run, table)].distinct
+    cells = [_as_typed(cell) for cell in cells]
+    rows = np.flatnonzero(~np.array([_is_blank(cell, spelling) for cell in cells])[codes])
+    if not len(rows):
+        raise InputError(f"{table.file} has no answers: its column {ANSWER!r} is blank.")
+    check_count(len(rows))
+    located = locate(run.data, _mentions(run, table, rows), run.targets)
+
     found: dict[int, Any] = {}
-    locator, faults = Locator(run), []
-    for row, mention in zip(rows, _mentions(locator, table, np.array(rows, int)), strict=True):
-        try:
-            position, label = locator(mention), spelling(cells[codes[row]])
-            if position is not None and found.setdefault(position, label) != label:
-                raise InputError("an earlier line gives this row another answer.")
-        except InputError as error:
-            faults.append(f"{table.file}, row {table.lines[row]}: {error}")
+    counts, faults = Counter({"left blank": len(table) - len(rows)}), []
+    for row, each in zip(rows.tolist(), located, strict=True):
+        where = f"{table.file}, row {table.lines[row]}"
+        if each.row is None:
+            faults.append(f"{where}: {each.by}")
+        elif (position := run.position_of(*each.row)) is None:
+            counts[f"left out, as {each.row[0]} is no target"] += 1
+        elif found.setdefault(position, label := spelling(cells[codes[row]])) != label:
+            faults.append(f"{where}: an earlier line gives this row another answer.")
+        else:
+            counts["found by value, not by id"] += each.by == "values"
+            counts["with a cell that differs from the data"] += each.by == "correction"
+            counts["answered otherwise before"] += run.answers.get(position, label) != label
+    if not found and (len(faults) > 1 or not faults):
+        none = f"No answer in {table.file} is for a row of {' + '.join(run.targets)}."
+        faults = [f"{none} Is it from other data?", *faults[:3]]
     report(faults)
-    return found
+    taken = {position: label for position, label in found.items() if label in known}
+    return Receipt(table.file, taken, {p: found[p] for p in found if p not in taken}, counts)
 
 
 def has_answers(run: Run, path: Path) -> bool:
@@ -79,7 +137,7 @@ def has_answers(run: Run, path: Path) -> bool:
     return column is not None and any(column.distinct[0])
 
 
-def _table(run: Run, sheet: str | PathLike[str] | pd.DataFrame) -> Table:
+def _table(run: Run, sheet: Sheet) -> Table:
     reading = Reading(encoding=run.data.reading.encoding)
     if isinstance(sheet, pd.DataFrame):
         return read_frame("The DataFrame", sheet, reading)
@@ -94,8 +152,7 @@ def _table(run: Run, sheet: str | PathLike[str] | pd.DataFrame) -> Table:
 
 
 def _answer_column(run: Run, table: Table) -> str:
-    own = [run.data.encoder.roles.label] if run.data.encoder else []
-    for key in ANSWER, *own, *filter(is_label, table.columns):
+    for key in ANSWER, run.data.label_column, *filter(is_label, table.columns):
         if key in table.columns:
             return key
     raise InputError(f"{table.file} has no answers. Fill in a column named {ANSWER!r}.")
@@ -110,9 +167,9 @@ def _is_blank(cell: str, spelling: Spelling) -> bool:
     return cell.lower() in (*SIGNS, "skip") and key_of(cell) not in spelling.loose
 
 
-def _mentions(locator: Locator, table: Table, rows: np.ndarray) -> list[Mention]:
-    run = locator.run
-    id_title = heading(run.data[run.targets[0]].id_title)
+def _mentions(run: Run, table: Table, rows: np.ndarray) -> list[Mention]:
+    target = run.data[run.targets[0]]
+    id_title = heading(target.id_title)
     columns = {key_of(_as_typed(column.title)): column for column in table.columns.values()}
     if key_of(id_title) not in columns:
         raise InputError(
@@ -123,13 +180,29 @@ def _mentions(locator: Locator, table: Table, rows: np.ndarray) -> list[Mention]
         cells, codes = columns[key].distinct
         return [_as_typed(cells[code]) for code in codes[rows]]
 
-    values = {}
-    for title, cells in locator.values(run.targets[0]).items():
-        if (key := key_of(_value_heading(str(title), id_title))) in columns:
-            is_numeric = pd.api.types.is_numeric_dtype(cells)
-            values[title] = columns[key].numbers[rows].tolist() if is_numeric else written(key)
+    shared = {
+        each.title: columns[key]
+        for each in given_columns(run.data, target, SHOWN_COLUMNS).values()
+        if (key := key_of(_value_heading(each.title, id_title))) in columns
+    }
+
+    def values(row: int) -> dict[str, Cell]:
+        cells = {title: cell_of(column, row) for title, column in shared.items()}
+        return {
+            t: _as_typed(c) if isinstance(c, str) else c for t, c in cells.items() if c is not None
+        }
+
+    ids = written(key_of(id_title))
+    if not shared and _are_cut(ids) and not _are_cut(list(map(str, target.row_ids.tolist()))):
+        raise InputError(
+            f"The ids in {table.file} have lost their last digits, as a spreadsheet keeps only "
+            f"{KEPT_DIGITS}. Format that column as text, or keep the rows' values beside it."
+        )
     domains = written(DOMAIN) if DOMAIN in columns else [""] * len(rows)
-    return [
-        Mention(domain, id_, {title: cells[i] for title, cells in values.items()})
-        for i, (domain, id_) in enumerate(zip(domains, written(key_of(id_title)), strict=True))
-    ]
+    return [Mention(*each) for each in zip(domains, ids, map(values, rows.tolist()), strict=True)]
+
+
+def _are_cut(ids: Sequence[str]) -> bool:
+    """Whether there are long numbers among them, and all those end in zeros."""
+    ends = [key[KEPT_DIGITS:] for key in map(key_of, ids) if re.fullmatch(r"\d+", key)]
+    return any(ends) and not "".join(ends).strip("0")

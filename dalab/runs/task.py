@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from dalab.core.arrays import Array
 from dalab.data import Dataset, Domain
 from dalab.data.dataset import domain_ids
-from dalab.data.matrices import stacked
+from dalab.data.matrices import Matrix, stacked
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +20,7 @@ class Task:
     targets: Sequence[str]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "data", self.data.seen_from(self.sources))
+        object.__setattr__(self, "data", self.data.for_task(self.sources, self.targets))
         sources, targets = self.data.task(self.sources, self.targets)
         object.__setattr__(self, "sources", tuple(domain.name for domain in sources))
         object.__setattr__(self, "targets", tuple(domain.name for domain in targets))
@@ -53,6 +54,18 @@ class Task:
         """`X`, `y` and `sample_domain`: the sources' labelled rows, then all of the targets'."""
         return self.data.pack(self.sources, self.targets)
 
+    def missing(self) -> Matrix | None:
+        """A sparse mask of the targets' imputed cells among the packed ones, if there are any."""
+        targets = [self.data[name] for name in self.targets]
+        if all(domain.missing is None for domain in targets):
+            return None
+        masks = [
+            sparse.csr_array(d.X.shape, dtype=bool) if d.missing is None else d.missing
+            for d in targets
+        ]
+        sources = sparse.csr_array((self.first_row(), masks[0].shape[1]), dtype=bool)
+        return stacked([sources, *masks])
+
     @property
     def target_size(self) -> int:
         return sum(len(self.data[name]) for name in self.targets)
@@ -65,7 +78,7 @@ class Task:
 
     def target_span(self, target: str) -> range:
         """That target's positions among the target rows."""
-        start = self.first_row(target) - self.first_row()
+        start = sum(len(self.data[name]) for name in self.targets[: self.targets.index(target)])
         return range(start, start + len(self.data[target]))
 
     def target_row(self, position: int) -> tuple[Domain, int]:
@@ -75,6 +88,10 @@ class Task:
                 break
             position -= len(self.data[name])
         return self.data[name], position
+
+    def position_of(self, domain: str, row: int) -> int | None:
+        """The inverse of `target_row`, and None if the domain is no target."""
+        return self.target_span(domain)[row] if domain in self.targets else None
 
     def first_row(self, target: str | None = None) -> int:
         """Where that target's rows start among the packed ones; by default, the first's."""

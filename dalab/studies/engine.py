@@ -11,12 +11,13 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 from typing import TypedDict
 
 import joblib
 import pandas as pd
 
-from dalab.cache import owner, shelf
+from dalab.cache import project, shelf
 from dalab.core.parallel import Interrupted, checkpoint, interruptible, one_core
 from dalab.errors import InputError
 from dalab.studies import store
@@ -30,7 +31,7 @@ class Progress:
     done: int
     total: int
     seconds_left: float | None
-    table: Callable[[], pd.DataFrame]  # the rows that have finished
+    table: Callable[[], pd.DataFrame]  # the rows of the figures whose runs have all finished
 
     def __str__(self) -> str:
         left = "" if self.seconds_left is None else f", about {self.seconds_left:.0f} s left"
@@ -56,15 +57,20 @@ def evaluate(
     bad input is the cause, its traceback in the log.
 
     `jobs` fits run at once, by default one a core; `scheduler` is a Dask scheduler's address.
-    `progress` is called several times a second, and cancels the study by raising.
+    `progress` is called before the first fit and then several times a second,
+    and cancels the study by raising.
     `meanwhile` is called once, as soon as the first fits have started, and has priority over them.
     """
     names = store.names_of(trials)
     distinct = dict(zip(names, trials, strict=True))
+    figures = [trial.figure for trial in trials]
     outcomes: dict[str, Outcome] = {}
 
     def table() -> pd.DataFrame:
-        done = [i for i, name in enumerate(names) if name in outcomes]
+        open_ = {
+            figure for figure, name in zip(figures, names, strict=True) if name not in outcomes
+        }
+        done = [i for i, figure in enumerate(figures) if figure not in open_]
         rows = pd.DataFrame([trials[i].row(outcomes[names[i]]) for i in done], index=done)
         return rows.astype(dict.fromkeys(NUMBERS, float)) if done else rows
 
@@ -72,6 +78,8 @@ def evaluate(
         outcomes |= {name: found for name in distinct if (found := store.recall(stored, name))}
         waiting = {name: trial for name, trial in distinct.items() if name not in outcomes}
         start, cached = time.monotonic(), len(outcomes)
+        if progress and waiting and not meanwhile:
+            progress(Progress(cached, len(distinct), None, table))
         with closing(_measure_all(waiting, jobs, scheduler, bool(meanwhile))) as news:
             next(news, None)
             if meanwhile:
@@ -131,15 +139,15 @@ def _measure_all(
 def _threads(jobs: int | None, count: int, yielding: bool) -> Iterator[tuple[Executor, int]]:
     """Threads share a task's principal axes, and the fits spend their time outside the GIL."""
     workers = min(joblib.effective_n_jobs(jobs or -1), count)
-    pool = ThreadPoolExecutor(workers, "dalab-study", _set_up, (owner.get(), yielding))
+    pool = ThreadPoolExecutor(workers, "dalab-study", _set_up, (project.get(), yielding))
     try:
         yield pool, workers
     finally:
         pool.shutdown(wait=False)
 
 
-def _set_up(whose: str, yielding: bool) -> None:
-    owner.set(whose)
+def _set_up(folder: Path | None, yielding: bool) -> None:
+    project.set(folder)
     if yielding and sys.platform == "linux":  # elsewhere, that would slow the whole process
         os.nice(10)
 

@@ -110,7 +110,9 @@ def side_by_side(paper: str, dataset: str, measured: pd.DataFrame | None = None)
         if measured is not None and len(measured):
             ours = over_seeds(measured[(measured.data == dataset) & (measured.column == column)])
             for variant, rows in ours.groupby("variant", sort=False):
-                columns[column, variant] = rows.groupby("task", sort=False).accuracy.max()
+                columns[column, variant] = rows.groupby("task", sort=False).accuracy.agg(
+                    lambda scores: scores.max(skipna=False)
+                )
     tasks = paper_table(paper, dataset).task.unique()
     own_first = sorted(
         columns, key=lambda c: (c[0].lower() != paper, c[0].rstrip("*") not in IMPLEMENTED)

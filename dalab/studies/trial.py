@@ -39,6 +39,12 @@ class Trial:
     def key(self) -> tuple[object, ...]:
         return self.run.key, self.reverse, self.best_source
 
+    @property
+    def figure(self) -> str:
+        """Trials that share it make one figure: a mean over seeds, or the best of the sources."""
+        tags = {name: value for name, value in self.tags.items() if name not in ("trial", "seed")}
+        return repr({"data": self.run.data.id, "task": self.run.task} | tags)
+
     def measure(self, callback: Callable[[Round], bool | None] | None = None) -> Outcome:
         """The scores, as plain values."""
         fit = shared_fit if self.run.answers else new_fit  # the next answer needs the same fit

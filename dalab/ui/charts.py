@@ -8,36 +8,39 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from dalab.ui import state
+from dalab.ui.text import reported
 
-LIVE: dict[str, Any] = {
-    "html": '<div class="live-chart" role="figure" data-testid="stPlotlyChart"><div></div></div>',
-    "js": Path(__file__).with_name("live_chart.js").read_text(encoding="utf-8"),
+COMPONENT: dict[str, Any] = {
+    "html": '<div class="chart" role="figure" data-testid="stPlotlyChart"><div></div></div>',
+    "js": Path(__file__).with_name("chart.js").read_text(encoding="utf-8"),
     "isolate_styles": False,
 }
 
 
-def chart(figure: go.Figure, name: str, **options: Any) -> Any:
-    """Draw a figure. Its camera button saves it in the format that the visitor chose."""
-    config = _config(name, "on_select" in options)
-    return st.plotly_chart(figure, config=config, alt=name.replace("-", " "), **options)
+def chart(
+    figure: go.Figure | str,
+    name: str,
+    key: str = "",
+    on_pick: Callable[[list[Any]], object] | None = None,
+) -> list[Any]:
+    """Draw a figure, or its JSON. The camera button saves it in the format that the visitor chose.
 
+    `on_pick` gets the `customdata` of the marks that are clicked or circled, and an empty list for
+    a double click. The script run that follows gets the same as this call's value.
+    """
+    key, kind = f"{key or name}-chart", "svg" if state.one("figures") == "svg" else "png"
 
-def live_chart(figure: str, height: int, name: str, on_pick: Callable[[list[int]], None]) -> None:
-    """The same for points that follow a slider, from the figure's JSON. `on_pick` gets the
-    `customdata` of those that are clicked or circled."""
-    key = f"{name}-marks"
-
-    def pick() -> None:
+    def marks() -> list[Any]:
         found = st.session_state[key].get("picked")
-        if isinstance(found, list):
-            on_pick([each for each in found if isinstance(each, int)])
+        return found if isinstance(found, list) else []
 
-    data = {"figure": figure, "height": height, "name": name, "config": _config(name, True)}
-    st.components.v2.component("live_chart", **LIVE)(key=key, data=data, on_picked_change=pick)
-
-
-def _config(name: str, with_lasso: bool) -> dict[str, Any]:
-    kind = "svg" if state.one("figures") == "svg" else "png"
     saving = {"format": kind, "filename": name, "scale": 2 if kind == "png" else 1}
-    tools = ["toImage", "zoom2d", "resetScale2d", *(["lasso2d"] if with_lasso else [])]
-    return {"displaylogo": False, "toImageButtonOptions": saving, "modeBarButtons": [tools]}
+    data = {
+        "figure": figure if isinstance(figure, str) else figure.to_json(validate=False),
+        "name": name.replace("-", " "),
+        "saving": saving,
+        "picks": on_pick is not None,
+    }
+    picked = reported(lambda: on_pick and on_pick(marks()))
+    st.components.v2.component("chart", **COMPONENT)(key=key, data=data, on_picked_change=picked)
+    return marks()

@@ -1,25 +1,28 @@
 """The Data page's proposal of how to read the files, which the visitor can correct."""
 
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dalab.data.readers import read_tables
+from dalab.data import Dataset
 from dalab.data.readers.folder import files_under, is_picture, is_zip
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
 from dalab.data.tables import roles
-from dalab.data.tables.columns import find_column
 from dalab.data.tables.columns import titles as titles_of
-from dalab.data.tables.layout import lined_up
 from dalab.errors import InputError, listed
-from dalab.ui.data_files import remember_task
+from dalab.projects.contents import proposed
+from dalab.projects.project import Project
+from dalab.ui import projects, widgets
 from dalab.ui.text import CONTROLS, literal
-from dalab.ui.uploads import Upload
+
+Edit = Callable[[Sequence[str]], list[str]]
 
 MAX_LISTED = 200  # with more feature columns than this, only those left out are listed
 PREVIEW = 5, 40
@@ -44,137 +47,102 @@ PARSING: dict[str, dict[Any, str]] = {
 }
 
 
-def _change(upload: Upload, **changes: Any) -> None:
-    remember_task(upload)
-    upload.reading, upload.data = replace(upload.reading, **changes), None
+def _change(id_: str, change: Callable[[Reading], Reading]) -> None:
+    projects.change(id_, lambda project: replace(project, reading=change(project.reading)))
 
 
-def _pick(upload: Upload, option: str, label: str, choices: dict[Any, str], value: Any) -> None:
+def _pick(id_: str, option: str, label: str, choices: dict[Any, str], value: Any) -> None:
     """A select box for one of the reading's options."""
+
+    def apply(new: Any) -> None:
+        _change(id_, lambda reading: replace(reading, **{option: new}))
+
     if value is not None and value not in choices:  # from saved settings
         choices = choices | {value: str(value)}
-    key, values = f"reading-{option}", list(choices)
-    st.session_state[key] = values.index(value) if value in values else None
-    st.selectbox(
-        label, range(len(values)), format_func=lambda i: choices[values[i]], key=key,
-        on_change=lambda: _change(upload, **{option: values[st.session_state[key] or 0]}),
-    )  # fmt: skip
+    widgets.select(f"{id_}-{option}", label, choices, value, apply)
 
 
-def read(upload: Upload) -> list[Table]:
-    """The upload's tables, parsed again only if the files or an option of the parsers changed."""
-    reading, files = upload.reading, files_under(upload.root)
+def read(project: Project) -> list[Table]:
+    """The project's tables, below the options of their parsers."""
+    assert project.files
+    id_, reading, files = project.id, project.reading, files_under(project.files)
     with st.sidebar:
         if any(is_picture(name) or is_zip(name) for name in files):
             networks = dict(zip(BACKBONES, BACKBONES, strict=True))
-            _pick(upload, "backbone", "Network", networks, reading.backbone or BACKBONES[0])
+            _pick(id_, "backbone", "Network", networks, reading.backbone or BACKBONES[0])
         if not any(map(is_picture, files)):
             for option, choices in PARSING.items():
-                _pick(upload, option, CONTROLS[option], choices, getattr(reading, option))
-    options = reading.header, reading.decimal, reading.encoding, reading.backbone
-    if upload.tables is None or upload.tables[0] != options:
-        bar = st.progress(0.0, "Reading")
+                _pick(id_, option, CONTROLS[option], choices, getattr(reading, option))
+    bar = st.empty()
 
-        def report(done: int, total: int) -> None:
-            bar.progress(done / total, f"Picture {done} of {total}")
+    def report(done: int, total: int) -> None:
+        bar.progress(done / total, f"Picture {done} of {total}")
 
-        try:
-            upload.tables = options, read_tables(upload.paths, reading, report)
-        finally:
-            bar.empty()
-    return lined_up(upload.tables[1], reading)
+    with st.spinner("Reading"):
+        tables = projects.contents_of(project).tables(reading, report)
+    bar.empty()
+    return tables
 
 
-def proposed(upload: Upload, tables: list[Table]) -> Reading:
-    """The visitor's choices, as far as these files have the columns, or else the likeliest."""
-    absent: list[str] = []
-
-    def present(name: str | None) -> bool:
-        try:
-            return name is not None and bool(find_column(tables, name))
-        except InputError:
-            absent.append(str(name))
-            return False
-
-    wished, titles = upload.reading, titles_of(tables)
-    if all(table.settled for table in tables):
-        return wished
-    found: dict[str, Any] = {
-        role: name if present(name := getattr(wished, role)) else None
-        for role in ("label_column", "domain_column", "id_column")
-    }
-    found |= {
-        o: list(filter(present, getattr(wished, o))) for o in ("ignore_columns", "keep_columns")
-    }
-    if absent:
-        st.caption(literal(f"Chosen before, but not in these files: {listed(absent)}."))
-    domains = roles.domain_candidates(tables)
-    if found["domain_column"] is None and len(domains) > 1:
-        found["domain_column"] = titles[domains[0]]
-    labels = roles.label_candidates(tables, next(iter(domains), None))
-    if found["label_column"] is None and len(labels) > 1:
-        found["label_column"] = titles[labels[0]]
-    return replace(wished, **found)
-
-
-def pick_columns(upload: Upload, tables: list[Table], reading: Reading) -> None:
+def pick_columns(project: Project, tables: list[Table], data: Dataset | None) -> None:
     """Show each column's role, and let the visitor correct it."""
     if all(table.settled for table in tables):
         return
-    titles, found = titles_of(tables), None
+    (reading, absent), titles, found = proposed(tables, project.reading), titles_of(tables), None
+    if absent:
+        st.caption(literal(f"Chosen before, but not in these files: {listed(absent)}."))
     names = {title: title for title in titles.values()}
     label, domain, id_ = reading.label_column, reading.domain_column, reading.id_column
     with suppress(InputError):  # it is reported above the boxes that can mend it
-        encoder = upload.data and upload.data.encoder
-        found = encoder.roles if encoder else roles.assign(tables, reading)[1]
+        found = data.encoder.roles if data and data.encoder else roles.assign(tables, reading)[1]
         keys = found.label, found.domain, next(iter(found.ids), None)
         label, domain, id_ = (titles.get(key or "") for key in keys)
-    left, middle, right = st.columns(3)
-    with left:
-        _pick(upload, "label_column", "Label column", names, label)
-    with middle:
-        _pick(
-            upload,
-            "domain_column",
-            "Domain column",
-            {None: "None: one domain a file"} | names,
-            domain,
-        )
-    with right:
-        _pick(upload, "id_column", "Id column", {None: "Detect"} | names, id_)
+    boxes: list[tuple[str, str, dict[Any, str], str | None]] = [
+        ("label_column", "Label column", names, label),
+        ("domain_column", "Domain column", {None: "None: one domain a file"} | names, domain),
+        ("id_column", "Id column", {None: "Detect, or number the rows"} | names, id_),
+    ]
+    for place, box in zip(st.columns(3), boxes, strict=True):
+        with place:
+            _pick(project.id, *box)
     if found:
-        _pick_features(upload, titles, found)
+        _pick_features(project, titles, found)
     _preview(tables)
 
 
-def _pick_features(upload: Upload, titles: dict[str, str], found: roles.Roles) -> None:
-    options = [title for key, title in titles.items() if key not in (found.label, found.domain)]
-    used = {titles[key] for key in found.features}
-    few = len(options) <= MAX_LISTED
-    st.session_state.features = [title for title in options if (title in used) == few]
-    st.session_state.kept = [title for title in options if title in upload.reading.keep_columns]
+def _pick_features(project: Project, titles: dict[str, str], found: roles.Roles) -> None:
+    options = {t: t for key, t in titles.items() if key not in (found.label, found.domain)}
+    used, few, id_ = {titles[key] for key in found.features}, len(options) <= MAX_LISTED, project.id
+    shown = [title for title in options if (title in used) == few]
 
-    def store() -> None:
-        wanted = {title for title in options if (title in st.session_state.features) == few}
-        keep, ignore = set(upload.reading.keep_columns), set(upload.reading.ignore_columns)
-        back = wanted - used  # one that was only ignored needs no keeping
-        _change(
-            upload,
-            keep_columns=sorted((keep - (used - wanted)) | (back - ignore)),
-            ignore_columns=sorted((ignore | used) - wanted),
+    def with_features(edit: Edit, reading: Reading) -> Reading:
+        entered, left = set(edit([])), set(options) - set(edit(list(options)))
+        wanted, unwanted = (entered, left) if few else (left, entered)
+        keep, ignore = set(reading.keep_columns), set(reading.ignore_columns)
+        return replace(
+            reading,  # a column that was only ignored needs no keeping
+            keep_columns=sorted((keep - unwanted) | (wanted - ignore)),
+            ignore_columns=sorted((ignore | unwanted) - wanted),
         )
 
-    def store_kept() -> None:
-        kept, ignored = st.session_state.kept, upload.reading.ignore_columns
-        _change(upload, keep_columns=kept, ignore_columns=[c for c in ignored if c not in kept])
+    def with_kept(edit: Edit, reading: Reading) -> Reading:
+        kept = edit(reading.keep_columns)
+        ignored = [title for title in reading.ignore_columns if title not in kept]
+        return replace(reading, keep_columns=kept, ignore_columns=ignored)
 
     left, right = st.columns([2, 1])
-    label = "Feature columns" if few else "Feature columns to leave out"
-    left.multiselect(label, options, key="features", on_change=store, select_all=False)
-    right.multiselect(
-        CONTROLS["keep_columns"], options, key="kept", on_change=store_kept, select_all=False,
-        help="Features, even if they look like ids or copies. With any text, they are categories.",
-    )  # fmt: skip
+    with left:
+        widgets.multiselect(
+            f"{id_}-features-{few}", "Feature columns" if few else "Feature columns to leave out",
+            options, shown, lambda edit: _change(id_, partial(with_features, edit)),
+        )  # fmt: skip
+    with right:
+        widgets.multiselect(
+            f"{id_}-kept", CONTROLS["keep_columns"], options,
+            [title for title in options if title in project.reading.keep_columns],
+            lambda edit: _change(id_, partial(with_kept, edit)),
+            help="Features, even if they look like ids or copies. Text in them makes categories.",
+        )  # fmt: skip
 
 
 def _preview(tables: list[Table]) -> None:

@@ -1,97 +1,56 @@
 """The Data page's outcome: a data set, its task, and the way on to Explore."""
 
-from dataclasses import replace
-
 import streamlit as st
 
-from dalab.data import Dataset, load
-from dalab.data.build import build
-from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data import Dataset
 from dalab.errors import listed
 from dalab.plots.bars import share_bars
+from dalab.projects.project import Project
 from dalab.runs.overview import class_shares, describe
-from dalab.ui import methods, state, uploads
+from dalab.runs.run import Run
+from dalab.ui import projects, state, widgets
+from dalab.ui.answer_list import show_set_aside
 from dalab.ui.charts import chart
-from dalab.ui.picker import TASK, on_data, open_in_explore, pick_task, task_in
+from dalab.ui.picker import pick_task, run_in
 from dalab.ui.text import literal, show_notes
-from dalab.ui.uploads import Upload
 
 
-def finish(upload: Upload, tables: list[Table], reading: Reading) -> Dataset:
-    """The data set, which becomes the visitor's choice on every page."""
-    if upload.data is None:
-        upload.data = build(tables, reading, upload.origin)
-    elif state.one("data") == uploads.KEY:
-        return upload.data
-    state.choose(on_data(uploads.KEY))
-    newcomer = "unused" if upload.saved else "source"
-    state.choose(state.without(*TASK) | _carried(upload.sides, upload.data, newcomer))
-    return upload.data
-
-
-def _carried(sides: dict[str, str], data: Dataset, newcomer: str) -> state.Query:
-    """The task as it was chosen for earlier files. A new domain without labels is a target."""
-    if not sides.keys() & set(data):
-        return {}
-    now = {name: sides.get(name, newcomer) for name in data}
-    now |= {
-        name: "target"
-        for name in data
-        if sides.get(name, "source") == "source" and not data[name].labelled.any()
-    }
-    if "target" not in now.values():  # it was renamed, or removed
-        now[next((name for name in data if name not in sides), data.complete_task()[1][0])] = (
-            "target"
-        )
-    task = {side: [name for name in data if now[name] == side] for side in ("source", "target")}
-    return task if all(task.values()) else {}
-
-
-def open_saved(upload: Upload, data: Dataset | None) -> None:
-    """Go to Explore with the uploaded settings, once all that they name is here."""
-    if not upload.saved:
-        return
-    name, saved, _ = upload.saved
-    if saved.catalogue_id:
-        _open(upload, load(saved.catalogue_id), saved.sources, saved.targets)
-    elif not data:
-        st.info(literal(f"{name} is for {listed(saved.data)}. Add that data as well."))
-    elif absent := [each for each in (*saved.sources, *saved.targets) if each not in data.domains]:
+def open_settings(project: Project, data: Dataset | None) -> None:
+    """Go to Explore with the settings that the project was made from, once their data is here."""
+    name, needed = project.awaiting, [*project.sources, *project.targets]
+    if not data:
+        st.info(literal(f"{name} is for {listed(needed)}. Add that data as well."))
+    elif absent := [each for each in needed if each not in data.domains]:
         st.info(literal(f"{name} names {listed(absent)}. Add that, or go on with this choice."))
     else:
-        _open(upload, data, saved.sources, saved.targets)
+        state.go("explore", state.choices())
 
 
-def _open(upload: Upload, data: Dataset, sources: list[str], targets: list[str]) -> None:
-    assert upload.saved
-    saved = replace(upload.saved[1], sources=sources, targets=targets)
-    run = saved.on(data, methods.offered().get(saved.method))
-    upload.saved, st.session_state["saved-parameters"] = None, run.settings
-    open_in_explore(run, saved.catalogue_id or uploads.KEY)
-
-
-def offer_predictions(upload: Upload, data: Dataset) -> Dataset:
-    """The choice of task, and the button if it can run. Returns the data as its sources see it."""
+def offer_predictions(project: Project, data: Dataset) -> Run:
+    """The choice of task, and the button if it can run."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         pick_task(data)
-        sources, targets = task_in(state.choices(), data)
         place = st.container(width="content")
-    data = data.seen_from(sources)
-    data.task(sources, targets)
-    if place.button("Get predictions", type="primary", icon=":material/arrow_forward:"):
-        if upload.saved and not upload.saved[1].catalogue_id:
-            _open(upload, data, sources, targets)
-        state.go("explore", state.choices())
-    return data
+    run = run_in(state.choices(), data)
+    if state.choices().keys() & {"source", "target"}:
+        projects.save_task(project, run)
+    with place:
+        _link("explore", "Get predictions", ":material/arrow_forward:", "primary")
+    show_set_aside(run, projects.answers_of(run))
+    return run
 
 
-def show_domains(data: Dataset, name: str) -> None:
-    """`name` is the data set's in the URL."""
+def show_domains(data: Dataset) -> None:
     left, right = st.columns([3, 2])
-    left.dataframe(describe(data), hide_index=True)
-    if left.button("What changed between them?", icon=":material/troubleshoot:", type="tertiary"):
-        state.go("shift", on_data(name))
+    with left:
+        st.dataframe(describe(data), hide_index=True)
+        _link("shift", "What changed between them?", ":material/troubleshoot:", "tertiary")
     with right:
         chart(share_bars(class_shares(data)), "class-shares")
     show_notes(data.notes)
+
+
+def _link(page: str, label: str, icon: str, kind: str) -> None:
+    widgets.button(
+        label, f"to-{page}", lambda: state.go(page, state.choices()), icon=icon, type=kind
+    )

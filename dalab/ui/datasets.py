@@ -2,56 +2,59 @@
 
 import streamlit as st
 
-from dalab import cache, serve
+from dalab import serve
+from dalab.core.parallel import checkpoint
 from dalab.data import TITLES, Dataset, load
 from dalab.data.catalogue import BENCHMARKS, entries
 from dalab.data.download import fetch, missing_files
 from dalab.errors import InputError
-from dalab.runs import links
-from dalab.ui import uploads
-from dalab.ui.text import literal
-
-LOCAL = "local"  # the name in the URL of the files that `dalab DATA` was started on
+from dalab.ui import projects
+from dalab.ui.projects import LOCAL
+from dalab.ui.text import literal, worded
 
 
-def _own() -> dict[str, Dataset]:
-    upload, opening = uploads.current(), serve.opening
-    own = {uploads.KEY: upload.data} if upload and upload.data else {}
-    return own | ({LOCAL: opening.data} if opening and opening.data.origin else {})
-
-
-def is_own(name: str) -> bool:
-    return name in (uploads.KEY, LOCAL)
+def titles() -> dict[str, str]:
+    own = {project.id: f"Project: {project.name}" for project in projects.readable()}
+    return own | ({LOCAL: "Your files"} if serve.opening_mark else {}) | TITLES
 
 
 def is_absent(name: str) -> bool:
     return name in BENCHMARKS and not any(entry.path for entry in entries(name))
 
 
-def titles() -> dict[str, str]:
-    return {
-        name: "Your upload" if name == uploads.KEY else "Your files" for name in _own()
-    } | TITLES
-
-
 def opening_choices() -> dict[str, list[str]]:
-    run = serve.opening
+    """On the files of `dalab DATA`, a browser goes on with the answers that it gave before."""
+    run, mark = serve.opening, serve.opening_mark
     if run is None:
         return {"data": [next(iter(TITLES))]}
-    query = run.query() | {"data": [LOCAL if run.data.origin else run.data.id]}
-    return query | ({"answer": links.entries(run, run.answers.items())} if run.answers else {})
+    begun = [] if run.answers else [p.id for p in projects.readable() if p.data == mark]
+    return run.query() | {"data": [*begun, LOCAL][:1] if mark else [run.data.id]}
 
 
 def open_dataset(name: str) -> Dataset:
-    upload = uploads.current()
-    cache.owner.set(upload.folder.name if upload and name == uploads.KEY else "")
-    if name in _own():
-        return _own()[name]
-    if name == uploads.KEY and upload and upload.items:
-        raise InputError("Your files need attention. See the Data page.")
-    if name == uploads.KEY:
-        raise InputError("No data has been uploaded in this visit. Add it on the Data page.")
-    if name not in titles():
+    if not (project := projects.current()):
+        return _shared(serve.opening_mark if name == LOCAL else name)
+    if project.data:
+        data = _shared(project.data)
+    else:
+        contents = projects.contents_of(project)
+        try:
+            data = contents.data(project.reading, lambda *_: checkpoint())
+        except InputError:
+            raise InputError("Your files need attention. See the Data page.") from None
+    projects.resume(project, data)
+    return data
+
+
+def _shared(name: str) -> Dataset:
+    """One that belongs to no visitor."""
+    if serve.opening and name and name == serve.opening_mark:
+        return serve.opening.data
+    if name.startswith(serve.MARK):
+        raise InputError(
+            "This project is for files that `dalab DATA` was started on. Start it so again."
+        )
+    if name not in TITLES:
         raise InputError("That data set is not available here. Choose one in the sidebar.")
     if is_absent(name):
         st.subheader(BENCHMARKS[name].title)
@@ -73,6 +76,6 @@ def offer_download(name: str) -> None:
                 name, lambda file, done, size: bar.progress(done / max(size, done), literal(file))
             )
         except InputError as error:
-            bar.code(str(error), language=None, wrap_lines=True)
+            bar.code(worded(error), language=None, wrap_lines=True)
         else:
             st.rerun()

@@ -30,8 +30,8 @@ from dalab.runs.run import Run
 from dalab.studies.designs import part_trials
 from dalab.studies.engine import evaluate
 from dalab.ui import answers
-from dalab.ui.charts import chart, live_chart
-from dalab.ui.inspection import pick, picked
+from dalab.ui.charts import chart
+from dalab.ui.inspection import picked, picker
 from dalab.ui.text import literal, show_notes
 from dalab.ui.work import frames_of, picture, points_of
 
@@ -39,6 +39,7 @@ Report = Callable[[float, str], object]
 
 # Seconds between redraws during a fit. More often would slow the fit down.
 REDRAW = 0.7
+LOW_HEIGHT = 290  # of the pictures, above a question
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
     "The fit never sees their labels.",
@@ -162,8 +163,9 @@ def _show_embeddings(
         chart(replay.replay(result, nearest, points, frames, by, LAYOUTS[kind]), "replay")
         return
     ringed = answers.rings(result, points_of(run), panel == "answer")
-    figure = picture(result, kind, by, progress, picked(run), ringed)
-    live_chart(figure, HEIGHT, "embeddings", lambda positions: pick(run, positions, "samples"))
+    height = LOW_HEIGHT if panel == "answer" else HEIGHT
+    figure = picture(result, kind, by, progress, picked(run), ringed, height)
+    chart(figure, "embeddings", on_pick=picker(run, "samples"))
 
 
 @st.fragment(run_every=1)

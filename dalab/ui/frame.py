@@ -7,29 +7,38 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import Page
 
+from dalab import cache
 from dalab.core.parallel import interruptible
-from dalab.ui import datasets, idle, state
-from dalab.ui.text import friendly_errors
+from dalab.errors import InputError
+from dalab.projects.store import GONE
+from dalab.ui import datasets, idle, projects, state, widgets
+from dalab.ui.text import friendly_errors, show_messages
 
-SCRIPTS = "".join(
-    Path(__file__).with_name(name).read_text() for name in ("history.js", "charts.js")
-)
+SCRIPT = Path(__file__).with_name("history.js").read_text()
 
 
 def show(page: Page, assets: Path) -> None:
+    # Nothing is drawn before the choices are settled: see `ActionsInTurn`.
+    state.begin(datasets.opening_choices)
+    projects.begin()
+    widgets.begin(page.title)
     st.set_page_config(f"{page.title} · dalab", str(assets / "icon.svg"), layout="wide")
     st.logo(assets / "logo.svg", icon_image=assets / "icon.svg", size="large")
     st.html(Path(__file__).with_name("frame.css"))
-    scripts = st.container(key="scripts")
-    scripts.html(f"<script>{SCRIPTS}</script>", unsafe_allow_javascript=True)
-    state.begin(datasets.opening_choices(), scripts)
+    st.session_state.scripts = st.container(key="scripts")
+    st.session_state.scripts.html(f"<script>{SCRIPT}</script>", unsafe_allow_javascript=True)
+    with st.container(key="messages"):
+        show_messages()
     stale = partial(_yield, threading.current_thread())
     with friendly_errors(), interruptible(stale), idle.visitor_at_work():
         page.run()
     state.publish()
+    st.session_state.messages = []
 
 
 def _yield(script: threading.Thread) -> None:
     """Streamlit ends a stale script, or one whose tab has closed, when that reads its state."""
     if threading.current_thread() is script:
         st.session_state.get("choices")
+        if cache.is_orphaned():
+            raise InputError(GONE)

@@ -9,8 +9,9 @@ if (!window.dalabHistory) {
   }
   history.pushState = (...entry) => {
     // An entry without a query is the menu's, on its way to a page.
-    if (acted && location.search) push(...entry);
+    const moves = new URL(entry[2], location).href !== location.href;
+    if (acted && location.search && moves) push(...entry);
     else history.replaceState(...entry);
-    acted = false;
+    if (moves) acted = false;
   };
 }

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from contextvars import copy_context
 from functools import cache, partial
 
+from dalab.cache import is_orphaned
 from dalab.core.parallel import Interrupted, interruptible
 
 Job = tuple[Hashable, Callable[[], object]]  # what it is for, and the work
@@ -79,9 +80,10 @@ def _attempt(key: Hashable, work: Callable[[], object]) -> None:
     def give_way() -> None:
         with _changed:
             _changed.wait_for(lambda: UNDECIDED not in _wanted.values(), PATIENCE)
-            if any(wanted != key for wanted in _wanted.values()):
+            if is_orphaned() or any(wanted != key for wanted in _wanted.values()):
                 raise Interrupted
 
     # A visitor who asks for it will meet the same error, and be told.
     with suppress(Interrupted, Exception), interruptible(give_way):
+        give_way()
         work()

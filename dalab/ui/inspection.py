@@ -1,6 +1,7 @@
 """Explore's panels for looking closer: samples, classes, terms and the pinned run."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from itertools import groupby
@@ -14,7 +15,7 @@ import streamlit as st
 from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.data import Dataset
-from dalab.data.matrices import dense
+from dalab.data.values import values_of
 from dalab.plots.classes import class_accuracy, confusion_matrix
 from dalab.plots.rounds import term_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
@@ -23,12 +24,12 @@ from dalab.runs import inspection
 from dalab.runs.inspection import CHANGES, Row, Sample
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import run_in
 from dalab.ui.work import points_of
 
-PAGE = 60  # samples
+PAGE, SHOWN_COLUMNS = 60, 30
 
 
 def picked(run: Run) -> Array:
@@ -37,15 +38,18 @@ def picked(run: Run) -> Array:
     return positions if task == run.task_key else np.empty(0, int)
 
 
-def pick(run: Run, positions: Any, panel: str | None = None) -> None:
-    rows = np.unique(positions).astype(int)
-    st.session_state.picked = (
-        run.task_key,
-        rows[(rows >= 0) & (rows < run.first_row() + run.target_size)],
-    )
-    st.session_state.pop("sample-page", None)
-    if panel and len(positions):
-        state.choose(state.choices() | {"panel": [panel]})
+def picker(run: Run, panel: str | None = None) -> Callable[[Any], None]:
+    """A callback that selects rows of the run's task by position, and opens that panel."""
+    task, size = run.task_key, run.first_row() + run.target_size
+
+    def pick(positions: Any) -> None:
+        rows = np.unique(positions).astype(int)
+        st.session_state.picked = task, rows[(rows >= 0) & (rows < size)]
+        st.session_state.pop("sample-page", None)
+        if panel and len(positions):
+            state.update("panel", panel)
+
+    return pick
 
 
 def show_samples(result: Result) -> None:
@@ -91,10 +95,8 @@ def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
             named = (f"{_class(data, (d, i))} ({d.name} {d.row_ids[i]})" for d, i in near)
             row[f"nearest {when}"] = ", ".join(named)
     if not pictures:
-        values = zip(
-            data.feature_names[:30], dense(domain.X[index : index + 1, :30])[0], strict=False
-        )
-        row |= {f"{title} ": f"{value:.4g}" for title, value in values}
+        values = values_of(data, domain, [index], SHOWN_COLUMNS, as_text=True).iloc[0]
+        row |= {f"{title} ": value for title, value in values.items()}
     return row
 
 
@@ -106,23 +108,16 @@ def _class(data: Dataset, row: Row) -> str:
 def show_classes(result: Result, baseline: Result) -> None:
     run, counts = result.run, inspection.confusion(result, baseline)
 
-    def highlight(key: str) -> None:
-        cells = [mark["customdata"] for mark in st.session_state[key].selection.points]
-        places = [list(cell.values()) if isinstance(cell, dict) else cell for cell in cells]
-        found = [inspection.in_cell(result, baseline, *place) for place in places]
-        pick(run, np.concatenate([[], *found]))
+    def highlight(cells: list[list[int]]) -> None:
+        found = [inspection.in_cell(result, baseline, *cell) for cell in cells]
+        picker(run)(np.concatenate([[], *found]))
 
     lit = inspection.confusion(result, baseline, picked(run))
     charts = {"confusion": confusion_matrix, "class-accuracy": class_accuracy}
     for column, (name, draw) in zip(st.columns(2), charts.items(), strict=True):
         with column.container(key=name):
-            chart(
-                draw(run.data, counts, result.accuracy is not None, lit),
-                name,
-                key=f"{name}-marks",
-                on_select=partial(highlight, f"{name}-marks"),
-                selection_mode="points",
-            )
+            figure = draw(run.data, counts, result.accuracy is not None, lit)
+            chart(figure.update_layout(uirevision=str(hash(run))), name, on_pick=highlight)
     st.caption("Click a cell or a bar to light up its samples in the picture.")
 
 
@@ -144,20 +139,20 @@ def pinned_result(run: Run) -> Result | None:
 
 def buttons(run: Run) -> None:
     if count := len(picked(run)):
-        st.button(
-            f"Clear {count:,} selected",
-            icon=":material/close:",
-            type="tertiary",
-            on_click=pick,
-            args=(run, []),
+        clear = partial(picker(run), [])
+        widgets.button(
+            f"Clear {count:,} selected", "unpick", clear, icon=":material/close:", type="tertiary"
         )
+    data, query = state.one("data"), {k: v for k, v in run.query().items() if k != "data"}
 
     def pin() -> None:
-        query = {name: values for name, values in run.query().items() if name != "data"}
-        state.choose(state.choices() | {"pin": [urlencode(query, True)], "panel": ["pinned"]})
+        if state.one("data") == data:
+            state.choose(state.choices() | {"pin": [urlencode(query, True)], "panel": ["pinned"]})
 
     help = "Keep this run, to compare the next ones with it."
-    st.button("Pin", "pin", icon=":material/keep:", type="tertiary", on_click=pin, help=help)
+    widgets.button(
+        "Pin", f"pin-{hash(run)}", pin, icon=":material/keep:", type="tertiary", help=help
+    )
 
 
 def show_pinned(result: Result, baseline: Result) -> None:
@@ -181,7 +176,9 @@ def show_pinned(result: Result, baseline: Result) -> None:
             for number, change in enumerate(CHANGES):
                 if number and (count := np.count_nonzero(changes == number)):
                     those = run.first_row() + np.flatnonzero(changes == number)
-                    st.button(f"{count:,} {change}", on_click=pick, args=(run, those, "samples"))
+                    widgets.button(
+                        f"{count:,} {change}", change, partial(picker(run, "samples"), those)
+                    )
 
 
 def show_decisions(result: Result) -> None:

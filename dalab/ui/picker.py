@@ -1,7 +1,7 @@
 """The sidebar: data set, sources, targets, method and parameters."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from dalab.data.reading import fold
 from dalab.errors import InputError
 from dalab.methods.method import Method
 from dalab.methods.params import Value
-from dalab.runs import links
+from dalab.projects.answers import entries_for, from_link
 from dalab.runs.presets import (
     BENCHMARK_METHOD,
     OWN_DATA_METHOD,
@@ -20,25 +20,44 @@ from dalab.runs.presets import (
     preset_note,
 )
 from dalab.runs.run import Run, show
-from dalab.ui import datasets, methods, state
-from dalab.ui.state import Query, bind, choices, one, without
+from dalab.ui import datasets, methods, projects, state, widgets
+from dalab.ui.state import TASK, Query, choices, choose, one, without
 from dalab.ui.text import literal
 
 SEED = "random_state"
-TASK = "source", "target", "task", "pin"  # the choices that name domains
 
 
 def pick_run() -> Run:
-    """Draw the sidebar, and return the run that it describes."""
+    """Draw the sidebar, and return the run that it describes, with its project's answers."""
     data = pick_data()
     with st.sidebar:
         pick_task(data)
         _pick_preset(data, _pick_method(one("method", default_method(data))).id)
         run = run_in(choices(), data)
         _pick_parameters(run)
-    state.choose(query_for(run))
+    choose(query_for(run))
+    if "answer" in choices():
+        _take_linked_answers(run)
+    if project := projects.current():
+        projects.save_run(project, run)
     state.publish()
-    return run
+    return run.with_answers(projects.answers_of(run).given)
+
+
+def current_run() -> Run:
+    """The same for a callback, which draws nothing."""
+    data = datasets.open_dataset(one("data"))
+    run = run_in(choices(), data)
+    return run.with_answers(projects.answers_of(run).given)
+
+
+def _take_linked_answers(run: Run) -> None:
+    texts = choices()["answer"]
+    choose(without("answer"))
+    if not projects.current() and (found := from_link(run, texts)):
+        projects.record(one("data"), entries_for(run, run.with_answers(found).answers))
+    else:
+        st.toast("The link's answers are for other rows, and were ignored.")
 
 
 def run_in(query: Query, data: Dataset) -> Run:
@@ -55,21 +74,17 @@ def run_in(query: Query, data: Dataset) -> Run:
             )
         except InputError as error:
             st.toast(f"A value was ignored: {literal(error)}")
-    answers = {position: label for _, position, label in links.parsed(run, query.get("answer", []))}
-    try:
-        return run.with_answers(answers) if answers else run
-    except InputError as error:
-        st.toast(f"The link's answers were ignored: {literal(error)}")
-        return run
+    return run
 
 
 def _within_controls(run: Run, name: str) -> Run:
-    """A visitor's settings file may hold a weight beyond its slider, and `dalab --set` anything."""
+    """A project may hold a weight beyond its slider, and `dalab --set` anything."""
     param, value = run.parameter(name), run.settings[name]
     vouched = [run.defaults[name], serve.opening and serve.opening.settings.get(name)]
-    if run.kind.built_in and param.scale != "count":
-        vouched.append(st.session_state.get("saved-parameters", {}).get(name))
-    if name != SEED and not param.offers(value) and value not in vouched:
+    if run.kind.built_in and param.scale != "count" and (project := projects.current()):
+        vouched.append(project.parameters.get(name))
+    shown = [show(each) for each in vouched if isinstance(each, str | int | float)]
+    if name != SEED and not param.offers(value) and show(value) not in shown:
         raise InputError(
             f"Here {name} goes from {param.low:g} to {param.high:g}, not {show(value)}."
         )
@@ -89,17 +104,7 @@ def query_for(run: Run, name: str = "") -> Query:
         for key in kept
         if key not in {*run.query(), "preset", *methods.parameter_names()}
     }
-    return run.query() | {"data": kept["data"]} | rest | _answers(run, kept.get("answer", []))
-
-
-def _answers(run: Run, entries: list[str]) -> Query:
-    """Those of the URL stay, whichever target they are for. The run's own are added to them."""
-    listed = {position: label for _, position, label in links.parsed(run, entries)}
-    known = run.with_answers(listed).answers if run.answers else {}
-    new = [
-        (p, label) for p, label in run.answers.items() if p not in listed or known.get(p) != label
-    ]
-    return {"answer": entries + links.entries(run, new)} if new else {}
+    return run.query() | {"data": kept["data"]} | rest
 
 
 def open_in_explore(run: Run, name: str = "") -> None:
@@ -111,82 +116,88 @@ def on_data(name: str) -> Query:
     if name == one("data"):
         return choices()
     query = without(*TASK, "preset", *methods.parameter_names()) | {"data": [name]}
-    if one("method") == (OWN_DATA_METHOD if datasets.is_own(one("data")) else BENCHMARK_METHOD):
-        del query["method"]  # it was only the default, so the new data's default takes over
+    was_own = projects.is_project(one("data")) or one("data") == projects.LOCAL
+    # A method that was only the default gives way to the new data's default, or to its project's.
+    if projects.is_project(name) or one("method") == (
+        OWN_DATA_METHOD if was_own else BENCHMARK_METHOD
+    ):
+        query.pop("method", None)
     return query
 
 
 def pick_data() -> Dataset:
-    titles, name = datasets.titles(), one("data")
-    st.sidebar.selectbox(
-        "Data set", list(titles), format_func=titles.__getitem__,
-        **bind("data", name if name in titles else None, on_data),
-    )  # fmt: skip
+    name = one("data")
+    with st.sidebar:
+        widgets.select(
+            "data", "Data set", datasets.titles(), name, lambda new: choose(on_data(new))
+        )
     if datasets.is_absent(name):  # the page ends with the offer to download it
         state.publish()
     data = datasets.open_dataset(name)
     if data.absent:
         with st.sidebar:
-            datasets.offer_download(name)
+            datasets.offer_download(data.id)
     return data
 
 
-def pick_task(data: Dataset) -> None:
+def _sides(data: Dataset) -> dict[str, list[str]]:
     spelling = {fold(name): name for name in data}
-    sides = {
+    return {
         side: [name if name in data.domains else spelling.get(fold(name), name) for name in names]
         for side, names in zip(("source", "target"), task_in(choices(), data), strict=True)
     }
 
-    def move(side: str, other: str, picked: list[str]) -> Query:
-        """A domain picked on one side leaves the other, where a free one may take its place."""
-        left = [name for name in sides[other] if name not in picked]
-        if sides[other] and not left:
-            free = [name for name in data if name not in picked]
-            if len(sides[side]) == 1 and (side == "target" or not free):
-                picked, left = sides[other], sides[side]  # the two sides swap
-            else:
-                left = [n for n in free if other == "target" or data[n].labelled.any()][:1]
-        return choices() | {side: picked, other: left}
 
+def _move(side: str, other: str, edit: Callable[[Sequence[str]], list[str]]) -> None:
+    """A domain picked on one side leaves the other, where a free one may take its place."""
+    data = datasets.open_dataset(one("data"))
+    sides = _sides(data)
+    picked = [name for name in edit(sides[side]) if name in data.domains]
+    left = [name for name in sides[other] if name not in picked]
+    if sides[other] and not left:
+        free = [name for name in data if name not in picked]
+        if len(sides[side]) == 1 and (side == "target" or not free):
+            picked, left = sides[other], sides[side]  # the two sides swap
+        else:
+            left = [n for n in free if other == "target" or data[n].labelled.any()][:1]
+    choose(choices() | {side: picked, other: left})
+
+
+def pick_task(data: Dataset) -> None:
+    sides = _sides(data)
     for side, other, help in (
         ("source", "target", "Labelled domains to learn from."),
         ("target", "source", "Domains to label. Their own labels, if any, only score the result."),
     ):
         known = [name for name in dict.fromkeys(sides[side]) if name in data.domains]
-        st.multiselect(
-            f"{side.title()}s", list(data), help=help, select_all=False,
-            **bind(side, known, partial(move, side, other)),
+        widgets.multiselect(
+            side, f"{side.title()}s", {name: name for name in data}, known,
+            partial(_move, side, other), {"data": one("data")}, help=help,
         )  # fmt: skip
 
 
 def _pick_method(name: str) -> Method:
+    def apply(id_: str) -> None:
+        choose(without(*methods.parameter_names()) | {"method": [id_]})
+
     offered = methods.offered()
     known = offered.get(name) or offered.get(name.strip().lower())
-    st.selectbox(
-        "Method",
-        list(offered),
-        format_func=lambda id_: offered[id_].title,
-        help=literal(known.summary()) if known else None,
-        **bind(
-            "method",
-            known.id if known else None,
-            lambda id_: without(*methods.parameter_names()) | {"method": [id_]},
-        ),
-    )
+    titles = {id_: method.title for id_, method in offered.items()}
+    help = literal(known.summary()) if known else None
+    widgets.select("method", "Method", titles, known and known.id, apply, help=help)
     return methods.find(name)
 
 
 def _pick_preset(data: Dataset, method: str) -> None:
-    def apply(on: bool) -> Query:
-        return without("preset", *methods.parameter_names()) | ({"preset": ["paper"]} if on else {})
+    def apply(on: bool) -> None:
+        choose(
+            without("preset", *methods.parameter_names()) | ({"preset": ["paper"]} if on else {})
+        )
 
     if has_preset(method, data.id):
-        st.toggle(
-            "Paper preset",
-            help=f"The setting for this benchmark's table. {preset_note(data.id)}",
-            **bind("preset", one("preset") == "paper", apply),
-        )
+        on, help = one("preset") == "paper", "The setting for this benchmark's table."
+        bound = widgets.bind("preset", on, apply, {"data": one("data")})
+        st.toggle("Paper preset", on, help=f"{help} {preset_note(data.id)}", **bound)
 
 
 def _pick_parameters(run: Run) -> None:
@@ -200,26 +211,33 @@ def _pick_parameters(run: Run) -> None:
             for name in declared:
                 if name not in front:
                     _slider(run, name)
-    row = st.container(
+    with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
-    )
-    row.button(
-        "Reset", icon=":material/restart_alt:", type="tertiary", disabled=not run.params,
-        on_click=lambda: state.choose(without(*methods.parameter_names())),
-    )  # fmt: skip
-    row.page_link("pages/learn.py", label="New to this?", icon=":material/school:")
+    ):
+        widgets.button(
+            "Reset", "reset", lambda: choose(without(*methods.parameter_names())),
+            icon=":material/restart_alt:", type="tertiary", disabled=not run.params,
+        )  # fmt: skip
+        st.page_link("pages/learn.py", label="New to this?", icon=":material/school:")
 
 
 def _slider(run: Run, name: str) -> None:
-    param, value = run.parameter(name), run.settings[name]
+    param, value, only_for = run.parameter(name), run.settings[name], {"method": run.method}
+    title, help = param.title.replace("_", r"\_"), param.help or None
+
+    def apply(new: object) -> None:
+        state.update(name, str(new))
+
     if name == SEED:
-        store = bind(f"{run.method}-{name}", value, lambda seed: choices() | {name: [str(seed)]})
-        st.number_input(param.title, 0, int(param.most), step=1, help=param.help, **store)
+        bound = widgets.bind(name, value, apply, only_for)
+        st.number_input(title, 0, int(param.most), int(value), 1, help=help, **bound)
         return
-    widget: Any = st.selectbox if param.scale == "choice" else st.select_slider
-    store = bind(f"{run.method}-{name}", show(value), lambda text: choices() | {name: [text]})
-    stops = [show(stop) for stop in stops_of(run, name)]
-    widget(param.title.replace("_", r"\_"), stops, help=param.help or None, **store)
+    stops = {show(stop): show(stop) for stop in stops_of(run, name)}
+    if param.scale == "choice":
+        widgets.select(name, title, stops, show(value), apply, only_for, help=help)
+    else:
+        bound = widgets.bind(name, show(value), apply, only_for)
+        st.select_slider(title, list(stops), show(value), help=help, **bound)
 
 
 def stops_of(run: Run, name: str) -> list[Value]:

@@ -6,7 +6,7 @@ import streamlit as st
 from dalab.reports.tables import to_csv
 from dalab.runs.run import Run
 from dalab.runs.shift import Shift, diagnose
-from dalab.ui import inspection, state
+from dalab.ui import inspection, state, widgets
 from dalab.ui.study import take_away
 from dalab.ui.text import literal
 
@@ -17,7 +17,7 @@ def pick_shift(run: Run) -> Shift:
     if len(run.targets) == 1:
         return deepest
     names = {name: literal(name) for name in run.targets}
-    return diagnose(run, state.switch("of", "Target", names, deepest.target))
+    return diagnose(run, widgets.switch("of", "Target", names, deepest.target))
 
 
 def show_evidence(shift: Shift) -> None:
@@ -49,7 +49,7 @@ def show_unfamiliar(shift: Shift) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.write(shift.unfamiliar_sentence)
         if len(rows) and st.button("Show them", icon=":material/open_in_new:"):
-            inspection.pick(run, run.first_row(shift.target) + rows, "samples")
+            inspection.picker(run, "samples")(run.first_row(shift.target) + rows)
             state.go("explore", state.choices())
 
 

@@ -1,14 +1,14 @@
 """The visitor's choices. The URL holds them all, and every widget is drawn from them."""
 
 from collections.abc import Callable
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
+
+from dalab.ui import internals
 
 Query = dict[str, list[str]]
-LONGEST_ANSWERS, TOO_MANY = 7000, ["many"]  # characters; proxies refuse a URL of over 8,000
+TASK = "source", "target", "task", "pin"  # the choices that name domains
 
 
 def choices() -> Query:
@@ -28,37 +28,30 @@ def choose(query: Query) -> None:
     st.session_state.choices = query
 
 
-def act(query: Query) -> None:
-    """The same from a button, whose press may have been sent before the last URL arrived."""
-    st.session_state.setdefault("touching", set()).add("")
-    choose(query)
+def update(name: str, *values: str) -> None:
+    choose(choices() | {name: list(values)})
 
 
-def begin(opening: Query, scripts: DeltaGenerator) -> None:
-    """Settle this script run's choices. `scripts` is an unseen container for `publish`.
+def begin(opening: Callable[[], Query]) -> None:
+    """Settle this script run's choices.
 
-    A URL that the app did not write comes from a link or the Back button, and is adopted. The menu
-    empties the URL, so then the choices stay. So they do after a widget's change, which may have
-    been sent before the last URL arrived.
+    The URL is adopted on arrival, and after Back or Forward. At other times it may be out of date,
+    since an action can be sent before the last one's URL has arrived.
     """
-    session, url = st.session_state, _url()
+    session = st.session_state
     session.arriving = "choices" not in session
-    session.touched = session.pop("touching", set())
-    if url and url != session.get("published") and not session.touched:
-        if url.get("answer") == TOO_MANY:
-            url["answer"] = session.get("choices", opening).get("answer", [])
-        choose(url)
-    choose(session.get("choices", opening))
-    choices().setdefault("data", opening["data"])
-    session.scripts = scripts
+    if session.arriving or internals.came_by_history():
+        choose(_url() or session.get("choices") or opening())
+    if "data" not in choices():
+        update("data", *opening()["data"])
 
 
 def publish() -> None:
     """Write the choices to the URL."""
-    session = st.session_state
-    session.published = _shortened()
-    if session.published == _url():
+    session, url = st.session_state, _url()
+    if choices() == url == session.get("published", url):
         return
+    session.published = choices()
     if session.arriving:  # history.js may not run yet, and Streamlit would add an entry
         script = f"history.replaceState({{}}, '', '?{urlencode(_written(), doseq=True)}')"
         session.scripts.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
@@ -73,58 +66,8 @@ def go(page: str, query: Query) -> None:
 
 def _written() -> Query:
     """An emptied list is a choice too, and is written as `name=`."""
-    return {name: values or [""] for name, values in _shortened().items()}
-
-
-def _shortened() -> Query:
-    """Answers that a URL cannot hold stay in the visit alone."""
-    return choices() | ({"answer": TOO_MANY} if outgrows_url() else {})
-
-
-def outgrows_url() -> bool:
-    return len(urlencode({"answer": choices().get("answer", [])}, doseq=True)) > LONGEST_ANSWERS
+    return {name: values or [""] for name, values in choices().items()}
 
 
 def _url() -> Query:
     return {name: list(filter(None, st.query_params.get_all(name))) for name in st.query_params}
-
-
-def bind(name: str, value: Any, apply: Callable[[Any], Query] | None = None) -> dict[str, Any]:
-    """Keywords that make a widget show `value`, and store what the visitor picks."""
-    session, key = st.session_state, f"pick-{name}"
-    # The browser may hold a new widget, so the value is always sent; but not back to a widget
-    # that has just given it, which the visitor may still be moving.
-    if key not in session.touched or session.get(key) != value:
-        session[key] = value
-
-    def store() -> None:
-        session.setdefault("touching", set()).add(key)
-        choose(apply(session[key]) if apply else choices() | {name: [str(session[key])]})
-
-    return {"key": key, "on_change": store}
-
-
-def switch(name: str, label: str, options: dict[str, str], default: str) -> str:
-    """A row of buttons whose choice is kept in the URL."""
-    value = one(name) if one(name) in options else default
-    st.segmented_control(
-        label, list(options), format_func=options.__getitem__, required=True,
-        label_visibility="collapsed", **bind(name, value),
-    )  # fmt: skip
-    return value
-
-
-def menu(name: str, label: str, options: dict[str, str], default: str = "") -> str:
-    """A select box whose choice is kept in the URL."""
-    value = next(each for each in (one(name), default, *options) if each in options)
-    st.selectbox(label, list(options), format_func=options.__getitem__, **bind(name, value))
-    return value
-
-
-def toggle(name: str, label: str, help: str) -> bool:
-    """A toggle whose choice is kept in the URL."""
-
-    def apply(on: bool) -> Query:
-        return choices() | {name: ["on"]} if on else without(name)
-
-    return st.toggle(label, help=help, **bind(name, one(name) == "on", apply))

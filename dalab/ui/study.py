@@ -1,7 +1,6 @@
 """Running a study on a page, and taking its results away."""
 
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -12,9 +11,9 @@ from dalab.runs.run import Run
 from dalab.studies.designs import all_tasks
 from dalab.studies.engine import Progress
 from dalab.studies.trial import notes_of
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.tables import show_grid
-from dalab.ui.text import literal, show_notes
+from dalab.ui.text import literal, show_notes, without_paths
 
 
 def page_heading(title: str, purpose: str) -> None:
@@ -28,28 +27,29 @@ def pick_tasks(run: Run) -> list[Run]:
     everything, asked = f"All {1 + len(others)} tasks", state.choices().get("task", [])
     picked = list(others) if "all" in asked else [task for task in asked if task in others]
 
-    def store(tasks: list[str]) -> state.Query:
-        if everything in tasks[-1:]:
-            return state.choices() | {"task": ["all"]}
-        tasks = [task for task in tasks if task != everything]
-        return state.choices() | {"task": tasks} if tasks else state.without("task")
+    def apply(edit: Callable[[Sequence[str]], list[str]]) -> None:
+        tasks = edit(state.choices().get("task", []))
+        tasks = ["all"] if "all" in tasks[-1:] else [task for task in tasks if task != "all"]
+        state.choose(state.choices() | {"task": tasks} if tasks else state.without("task"))
 
-    st.multiselect(
-        "More tasks",
-        [everything, *others],
+    widgets.multiselect(
+        "task", "More tasks", {"all": everything} | {task: task for task in others},
+        ["all"] if "all" in asked else picked, apply, {"data": state.one("data")},
         placeholder="Only the sidebar's task",
-        select_all=False,
-        **state.bind("task", [everything] if "all" in asked else picked, store),
-    )
+    )  # fmt: skip
     return [run, *(others[task] for task in dict.fromkeys(picked))]
 
 
 def pick_seeds() -> int:
-    return int(state.menu("seeds", "Seeds", {str(count): str(count) for count in (1, 3, 5, 10)}))
+    return int(widgets.menu("seeds", "Seeds", {str(count): str(count) for count in (1, 3, 5, 10)}))
 
 
 def _same_task(first: Run, second: Run) -> bool:
     return ({*first.sources}, {*first.targets}) == ({*second.sources}, {*second.targets})
+
+
+class _Cancelled(Exception):
+    """Carries a study's progress."""
 
 
 def run_study(
@@ -58,27 +58,33 @@ def run_study(
     draw_partial: Callable[[pd.DataFrame], object] | None = None,
 ) -> pd.DataFrame:
     """Run a study with progress and a Cancel button. Cancelling ends the page here."""
-    session, controls, drawn = st.session_state, st.empty(), 0
-    if session.get("cancelled") == identity:
-        with controls.container():
-            _show_cancelled(session.progress, draw_partial)
-        st.stop()
+    controls, drawn, cancelled = st.empty(), 0, st.session_state.get("cancelled") == identity
     bar: Any = None
 
     def report(now: Progress) -> None:
         nonlocal bar, drawn
-        session.progress = now
+        if cancelled:  # before any run starts, so `now` holds what was stored of this very study
+            raise _Cancelled(now)
         if bar is None:
-            row = controls.container(horizontal=True, vertical_alignment="center", key="progress")
-            bar = row.container().empty()
-            row.button("Cancel", on_click=lambda: session.update(cancelled=identity))
+            with controls.container(horizontal=True, vertical_alignment="center", key="progress"):
+                bar = st.container().empty()
+                widgets.button(
+                    "Cancel", "cancel", lambda: st.session_state.update(cancelled=identity)
+                )
         bar.progress(now.done / now.total, str(now))
         # Large studies are redrawn in about twenty steps.
         if draw_partial and drawn + now.total // 20 < now.done < now.total:
             drawn = now.done
-            draw_partial(now.table())
+            if len(rows := now.table()):
+                draw_partial(rows)
 
-    table = study(progress=report)
+    try:
+        table = study(progress=report)
+    except _Cancelled as stopped:
+        with controls.container():
+            _show_cancelled(stopped.args[0], draw_partial)
+        st.session_state.messages = []
+        st.stop()
     controls.empty()
     return table
 
@@ -86,14 +92,18 @@ def run_study(
 def _show_cancelled(now: Progress, draw: Callable[[pd.DataFrame], object] | None) -> None:
     table = now.table()
     with st.container(horizontal=True, vertical_alignment="center"):
-        resume = partial(st.session_state.pop, "cancelled")
-        st.button("Resume", icon=":material/play_arrow:", on_click=resume)
+        widgets.button(
+            "Resume",
+            "resume",
+            lambda: st.session_state.pop("cancelled", None),
+            icon=":material/play_arrow:",
+        )
         if len(table):
-            name = "table.csv"
-            st.download_button(
-                name, to_csv(table), name, on_click="ignore", icon=":material/download:"
-            )
-        st.write(f"Cancelled after {len(table)} runs. They are kept.")
+            widgets.download("table.csv", lambda: to_csv(table), "so-far")
+        st.write(
+            f"Cancelled after {now.done} of {now.total} runs. They are kept, and each figure whose "
+            "runs have all finished is shown."
+        )
     if table.empty:
         return
     show_remarks(table)
@@ -107,7 +117,7 @@ def show_remarks(table: pd.DataFrame) -> None:
     """Failed runs, and what a reader must know about the figures."""
     failed = table[table.error != ""]
     if len(failed):
-        causes = "; ".join(failed.error.unique()[:3])
+        causes = without_paths("; ".join(failed.error.unique()[:3]))
         st.warning(literal(f"{len(failed)} of {len(table)} runs failed: {causes}"))
     show_notes(notes_of(table))
 
@@ -119,12 +129,14 @@ def take_away(
     files: Mapping[str, Callable[[], Any]] = {},
 ) -> None:
     """The command and the Python that repeat a view, and its downloads."""
+    if table is not None:
+        table = table.assign(error=table.error.map(without_paths))
     files = files if table is None else {"table.csv": lambda: to_csv(table), **files}
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, content in files.items():
-            st.download_button(name, content, name, on_click="ignore", icon=":material/download:")
+            widgets.download(name, content, f"take-{name}")
         st.caption("A figure's camera button saves it as", width="content")
-        state.switch("figures", "Figure format", {"png": "PNG", "svg": "SVG"}, "png")
+        widgets.switch("figures", "Figure format", {"png": "PNG", "svg": "SVG"}, "png")
     st.code(command, "shell", wrap_lines=True)
     st.code(python, "python", wrap_lines=True)
 

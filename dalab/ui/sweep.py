@@ -1,6 +1,7 @@
 """The parts of the Sensitivity page."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from dalab.runs.run import Run, show
 from dalab.studies.designs import Grid, sweep_trials
 from dalab.studies.seeds import seed_count
 from dalab.studies.trial import SCORES, Trial
-from dalab.ui import state
+from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import open_in_explore, query_for
 from dalab.ui.text import literal
@@ -27,10 +28,10 @@ def pick_grid(run: Run) -> Grid:
     titles = {name: param.title for name, param in declared.items()}
     columns, grid = st.columns(4), {}
     with columns[0]:
-        first = state.menu("vary", "Vary", titles, "lam" if "lam" in titles else "max_iter")
+        first = widgets.menu("vary", "Vary", titles, "lam" if "lam" in titles else "max_iter")
     del titles[first]
     with columns[2]:
-        second = state.menu("by", "Against", {NOTHING: "Nothing (curves)"} | titles)
+        second = widgets.menu("by", "Against", {NOTHING: "Nothing (curves)"} | titles)
     for name, column in (first, columns[1]), (second, columns[3]):
         if name != NOTHING:
             with column:
@@ -50,12 +51,13 @@ def _pick_values(run: Run, name: str, count: int) -> list[Value]:
     positive = [text for text in names if stops[text] or param.scale == "linear"]
     low, high = sorted(map(names.index, ends if len(ends) == 2 else (positive[0], names[-1])))
     span = names[low], names[high]
-    store = state.bind(
-        f"{run.method}-{name}-range", span, lambda v: state.choices() | {f"{name}-range": list(v)}
+    bound = widgets.bind(
+        f"{name}-range",
+        span,
+        lambda ends: state.update(f"{name}-range", *ends),
+        {"method": run.method},
     )
-    st.select_slider(
-        f"Range of {param.symbol or param.label}", names, (names[0], names[-1]), **store
-    )
+    st.select_slider(f"Range of {param.symbol or param.label}", names, span, **bound)
     values = {stops[names[i]] for i in np.linspace(low, high, count).round().astype(int)}
     words = () if name in run.kind.usual else param.words  # "auto" is one of the numbers
     return [*words, *sorted(values)]
@@ -74,9 +76,10 @@ def draw(table: pd.DataFrame, runs: Sequence[Run], grid: Grid, score: str, final
             if not final:
                 chart(figure, f"sweep-{name}", key=f"{name}-after-{len(table)}")
                 continue
-            clicked = chart(figure, f"sweep-{name}", on_select="rerun", selection_mode="points")
-            rows = [mark["customdata"] for mark in clicked.selection.points if "customdata" in mark]
-            if rows:
+            # A click on the chart of another study must not be taken for a row of this one.
+            key = f"{name}-{hash((*runs, repr(grid), len(table)))}"
+            marks = chart(figure, f"sweep-{name}", key, on_pick=lambda _: None)
+            if rows := [mark for mark in marks if isinstance(mark, int) and mark in table.index]:
                 trials = sweep_trials(runs, grid, seeds=seed_count(table))
                 same = [*grid, "task"] if len(grid) == 1 else list(grid)
                 behind = table[(table[same] == table.loc[rows[0], same]).all(axis=1)]
@@ -94,8 +97,10 @@ def _offer_runs(rows: pd.DataFrame, trials: Sequence[Trial], grid: Grid, score: 
     with st.container(horizontal=True):
         for i, row in rows.dropna(subset=score).iterrows():
             seed = f", seed {row.seed}" if "seed" in row else ""
-            if st.button(literal(f"{row.task}{seed}: {row[score]:.1%}"), key=f"open-{score}-{i}"):
-                open_in_explore(trials[i].run)
+            opened = partial(state.go, "explore", query_for(trials[i].run))
+            widgets.button(
+                literal(f"{row.task}{seed}: {row[score]:.1%}"), f"open-{score}-{i}", opened
+            )
 
 
 def _words(run: Run, names: Iterable[str]) -> str:
@@ -121,8 +126,10 @@ def offer_tuning(table: pd.DataFrame, run: Run, grid: Grid, score: str) -> None:
         words += f" It scores {accuracy[best]:.1%}{' on average' if tasks > 1 else ''};"
         words += f" choosing with the labels would give {accuracy.max():.1%}."
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Tune without labels", type="primary", disabled=tuned == run,
-            on_click=lambda: state.choose(query_for(tuned)),
+        values = {name: [show(tuned.settings[name])] for name in grid}
+        widgets.button(
+            "Tune without labels", f"tune-{hash(tuned)}",
+            lambda: state.choose(state.choices() | values),
+            type="primary", disabled=tuned == run,
         )  # fmt: skip
         st.markdown(words, width="stretch")

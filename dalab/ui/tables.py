@@ -1,6 +1,5 @@
 """Putting tables on a page."""
 
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -52,8 +51,8 @@ def _show_scores(rows: pd.DataFrame, across: str, score: str, caption: str) -> N
     grid = 100 * rows.pivot_table(score, "task", across, sort=False)
     if seed_count(rows) > 1:
         deviations = 100 * rows.pivot_table(score, "task", across, "std", sort=False)
-        pair = partial(pd.DataFrame.map, func="{:.1f}".format, na_action="ignore")
-        grid = pair(grid) + " ± " + pair(deviations.reindex_like(grid))
+        spreads = deviations.reindex_like(grid).map(lambda d: "" if pd.isna(d) else f" ± {d:.1f}")
+        grid = grid.map(lambda mean: "" if pd.isna(mean) else f"{mean:.1f}") + spreads
         caption += f": mean ± deviation over {seed_count(rows)} seeds"
     if grid.index.str.len().max() > LONGEST_TASK:
         caption += f". {literal(legend(grid.index))}"

@@ -1,19 +1,22 @@
 """Explore's downloads, and labelling later rows."""
 
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
+from dalab.files import scratch_folder
 from dalab.plots.report import report
+from dalab.projects import snapshots
 from dalab.reports.tables import to_csv
 from dalab.runs.outputs import adapted_features, label_later, later_rows, predictions
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
 from dalab.runs.saved import to_json
-from dalab.ui.answers import answers_csv
+from dalab.ui import project_list, projects, widgets
+from dalab.ui.answer_list import answers_csv
 from dalab.ui.study import take_away
 from dalab.ui.text import friendly_errors, literal, show_notes
-from dalab.ui.uploads import Upload
 
 
 def popover(run: Run) -> Any:
@@ -34,6 +37,8 @@ def show(result: Result) -> None:
     }
     if run.answers:
         files["answers.csv"] = lambda: answers_csv(run)
+    if project := projects.current():
+        project_list.offer_file(project, run, "The whole project")
     take_away(run.command(), run.python(), files=files)
     pictures = run.data[run.targets[0]].pictures is not None
     later = st.file_uploader(
@@ -43,17 +48,12 @@ def show(result: Result) -> None:
         target = None
         if len(run.data) > 2:
             target = st.selectbox("They belong to", run.targets, None, placeholder="As they say")
-        with friendly_errors():
-            upload = Upload().add(later if isinstance(later, list) else [later])
-            rows = later_rows(run, upload.paths, target)
+        with friendly_errors(), scratch_folder() as folder:
+            given = later if isinstance(later, list) else [later]
+            notes = snapshots.write([(file.name, file.getvalue()) for file in given], Path(folder))
+            rows = later_rows(run, sorted(Path(folder).iterdir()), target)
             content = to_csv(label_later(result, rows))
             for words in rows.warnings:
                 st.warning(literal(words), icon=":material/warning:")
-            show_notes(rows.notes)
-            st.download_button(
-                "later-predictions.csv",
-                content,
-                "later-predictions.csv",
-                on_click="ignore",
-                type="primary",
-            )
+            show_notes([*notes, *rows.notes])
+            widgets.download("later-predictions.csv", lambda: content, "later", type="primary")

@@ -11,7 +11,7 @@ import numpy as np
 from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.plots.embedding import LAYOUTS, Progress, layout
-from dalab.plots.scatter import Panel, embeddings, rings
+from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
 from dalab.plots.style import plain
 from dalab.runs.points import MAX_POINTS, Points
 from dalab.runs.result import Result, solved
@@ -51,6 +51,7 @@ def picture(
     progress: Progress,
     picked: Array = NO_ROWS,
     ringed: Mapping[str, Array] = {},
+    height: int = HEIGHT,
 ) -> str:
     """Explore's embedding before and after, as a figure's JSON."""
     run, data = result.run, result.run.data
@@ -65,13 +66,14 @@ def picture(
             ).items()
         ]
         marks = rings(points, panels, ringed)
-        figure = embeddings(data, points, panels, by, LAYOUTS[kind], picked=picked, above=marks)
+        figure = embeddings(data, points, panels, by, LAYOUTS[kind], height, (), picked, marks)
+        figure.layout.uirevision = str(hash((run.fit_key, kind)))  # the zoom stays with the layout
         return figure.to_json(validate=False)
 
     if len(picked) or ringed:
         return draw()
     names = tuple(data), tuple(map(data.class_name, data.classes))
-    return remember((run.key, names, run.sources, run.targets, kind, by), draw)
+    return remember((run.key, names, run.sources, run.targets, kind, by, height), draw)
 
 
 def frames_of(result: Result, kind: str, limit: int, progress: Progress) -> list[Array]:

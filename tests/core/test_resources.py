@@ -9,7 +9,6 @@ from samples import shifted
 from sklearn.datasets import make_classification
 
 import dalab
-from dalab import cache
 from dalab.core import neighbors, parallel, stock
 from dalab.core.blend import Blend
 from dalab.methods import memory
@@ -76,15 +75,6 @@ def test_an_interrupted_fit_changes_no_later_result(run):
         with parallel.interruptible(stop), pytest.raises(parallel.Interrupted):
             dalab.solve(run.using("icdav"))
         assert np.array_equal(dalab.solve(run.using("icdav")).predictions, expected)
-
-
-def test_what_was_kept_for_an_owner_is_forgotten_with_them():
-    token = cache.owner.set("visitor")
-    cache.keep("theirs", 1)
-    cache.owner.reset(token)
-    cache.keep("shared", 2)
-    cache.forget("visitor")
-    assert (cache.recall("theirs"), cache.recall("shared")) == (None, 2)
 
 
 @pytest.mark.parametrize(("claimed", "outcome"), [("job", "finished"), ("other", "gave way")])

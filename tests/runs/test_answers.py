@@ -16,7 +16,6 @@ from dalab.methods import METHODS
 from dalab.methods.base import Adapter
 from dalab.methods.diagnosis import Reference
 from dalab.reports.outlook import basis, likely_accuracy
-from dalab.runs import links
 from dalab.runs.sheet import sheet_of
 
 
@@ -273,9 +272,6 @@ def test_a_class_whose_name_is_another_s_number_keeps_its_answer(run):
     answered = dalab.Run(data, run.sources, run.targets).with_answers({0: 3, 1: "3"})
     assert answered.using("jda").answers == {0: 3, 1: 2}
     assert dalab.read_answers(answered, sheet_of(answered, [0, 1])) == answered.answers
-    texts = links.entries(answered, answered.answers.items())
-    linked = {position: label for _, position, label in links.parsed(answered, texts)}
-    assert answered.without_answers().with_answers(linked) == answered
 
 
 def test_a_sheet_in_the_data_s_folder_is_no_domain_but_a_label_named_answer_is_one(shell, sites):

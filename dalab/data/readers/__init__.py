@@ -1,5 +1,6 @@
 """From files, folders and zip files to tables. What is not read is named in their notes."""
 
+import atexit
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -7,11 +8,21 @@ from pathlib import Path
 from dalab.data import limits
 from dalab.data.readers import images
 from dalab.data.readers.file import File, NoTable
-from dalab.data.readers.folder import Folder, is_zip, left_out, unzipped
+from dalab.data.readers.folder import (
+    PROJECT_FILES,
+    Folder,
+    is_project,
+    is_zip,
+    left_out,
+    unzip,
+    unzipped,
+    visible_in,
+)
 from dalab.data.readers.formats import read_file
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
 from dalab.errors import InputError, report
+from dalab.files import scratch_folder
 
 PREDICTIONS = {"prediction", "confidence"}  # the columns that mark dalab's own output
 
@@ -41,6 +52,8 @@ class _Found:
             return self._folder(file.path, file.name, zipped)
         if is_zip(file.path) and not zipped and file.path.stat().st_size:
             return self._zip(file)
+        if is_project(file.path):
+            return self._project(file)
         tables = []
         try:
             tables = read_file(file, self.reading)
@@ -67,6 +80,17 @@ class _Found:
             f"{table.file} is another kind of table, and was left out." for table in aside
         ]
         return [table for table in tables if table not in aside]
+
+    def _project(self, file: File) -> list[Table]:
+        scratch = scratch_folder()
+        atexit.register(scratch.cleanup)
+        unzip(file, Path(scratch.name))
+        if not (paths := visible_in(Path(scratch.name, PROJECT_FILES))):
+            raise InputError(f"{file.name} holds no data files. Name the data as well.")
+        tables = [table for path in paths for table in self.read(File(path, path.name))]
+        if not any(table.pictures for table in tables):  # those are opened again for thumbnails
+            scratch.cleanup()
+        return [replace(table, paths=(file.path,)) for table in tables]
 
     def _zip(self, file: File) -> list[Table]:
         with unzipped(file) as (top, root):

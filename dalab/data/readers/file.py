@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dalab.data import limits
 from dalab.errors import InputError
+from dalab.files import scratch_folder
 
 COMPRESSED: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
@@ -48,7 +48,7 @@ class File:
         if not opener:
             yield self
             return
-        with TemporaryDirectory(prefix="dalab-") as folder:
+        with scratch_folder() as folder:
             plain = Path(folder, f"unpacked{self.suffix}")
             with opener(self.path) as packed, plain.open("wb") as copy:
                 while block := packed.read(2**24):

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from dalab.data import limits, picture
 from dalab.data.readers.file import File
 from dalab.data.readers.formats import READERS
 from dalab.errors import InputError, count_of, damage_reported, listed
+from dalab.files import scratch_folder
 
 UNSEEN = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini", re.IGNORECASE)
 PAPERS = re.compile(r"(read_?me|licen[cs]e|notes?)(\.txt)?", re.IGNORECASE)
+PROJECT_SUFFIX, PROJECT_FILES = ".dalab", "files"  # a zip file, and the folder of data in it
 PICTURES_A_TABLE = 5  # with more than this, the tables only describe the pictures
 
 
@@ -64,20 +65,32 @@ def is_zip(name: PurePath) -> bool:
     return name.suffix.lower() == ".zip"
 
 
+def is_project(name: PurePath) -> bool:
+    return name.suffix.lower() == PROJECT_SUFFIX
+
+
+def visible_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if not path.name.startswith("."))
+
+
 def _is_data(name: PurePath) -> bool:
     readable = is_zip(name) or File(Path(name), name.name).suffix in READERS
     return readable and not PAPERS.fullmatch(name.name)
 
 
+def unzip(file: File, folder: Path) -> None:
+    with damage_reported(file.name), ZipFile(file.path) as archive:
+        limits.check_archive(archive, file.name)
+        if any(part.flag_bits & 1 for part in archive.infolist()):
+            raise InputError(f"{file.name} has a password. Unpack it first.")
+        archive.extractall(folder)
+
+
 @contextmanager
 def unzipped(file: File) -> Iterator[tuple[Path, Path]]:
     """A folder with the archive's content, and the one in it that holds all the rest."""
-    with TemporaryDirectory(prefix="dalab-") as folder:
-        with damage_reported(file.name), ZipFile(file.path) as archive:
-            limits.check_archive(archive, file.name)
-            if any(part.flag_bits & 1 for part in archive.infolist()):
-                raise InputError(f"{file.name} has a password. Unpack it first.")
-            archive.extractall(folder)
+    with scratch_folder() as folder:
+        unzip(file, Path(folder))
         root = Path(folder)
         while len(tops := {name.parts[0] for name in files_under(root)}) == 1:
             if not (inner := root / tops.pop()).is_dir():

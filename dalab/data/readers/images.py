@@ -45,7 +45,10 @@ def read_loose(
         low, high = min(0, np.min(ranges)), np.max(ranges)
         # A power of two, so that one more picture seldom changes all the others.
         levels = float(low), float(2 ** np.ceil(np.log2(high))) if high > 0 else 0.0
-    pictures = [Picture(path, levels=levels) for path in files.values()]
+    pictures = [
+        Picture(path, levels=levels, digest=xxhash.xxh3_128_hexdigest(path.read_bytes()))
+        for path in files.values()
+    ]
     X = _features(pictures, list(files), backbone, progress)
     table = _table("pictures", pictures, list(files), X, None)
     return table.noting(f"Only the first frame was used of {listed(films)}.") if films else table
@@ -80,8 +83,7 @@ def _features(
     pictures: list[Picture], names: list[PurePath], backbone: str, progress: Progress
 ) -> Array:
     """One row a picture. Each is cached under its content, its levels and the network's name."""
-    seed = xxhash.xxh3_64_intdigest(repr((backbone, pictures[0].levels)).encode())
-    keys = [f"picture {xxhash.xxh3_128_hexdigest(p.path.read_bytes(), seed)}" for p in pictures]
+    keys = [f"picture {each.digest} {each.levels} {backbone}" for each in pictures]
     with shelf() as stored:
         found = {i: content for i, key in enumerate(keys) if (content := stored.read(key))}
         waiting = [i for i in range(len(keys)) if i not in found]

@@ -76,11 +76,15 @@ class Encoder:
         ends = np.cumsum(sizes).tolist()
         return {k: slice(end - n, end) for k, n, end in zip(self.titles, sizes, ends, strict=True)}
 
+    def is_numeric(self, key: str) -> bool:
+        """Whether that column is a feature that holds numbers."""
+        return key in self.titles and key not in self.categories and key not in self.flags
+
     def faults(self, table: Table) -> list[str]:
         """The cells that cannot be encoded: the first of each column, and how many more."""
         found = []
         for key in self.titles:
-            if key in self.categories or key in self.flags or key not in table.columns:
+            if not self.is_numeric(key) or key not in table.columns:
                 continue
             column = table.columns[key]
             if len(column.words):

@@ -25,6 +25,8 @@ from dalab.data.tables.layout import without_label
 from dalab.data.tables.screening import AN_ID, objection
 from dalab.errors import InputError, listed
 
+A_COPY = "a copy of the label"
+
 
 @dataclass(frozen=True)
 class Roles:
@@ -142,8 +144,6 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     ids = [key for key, reason in left_out.items() if reason == AN_ID]
     ids = ([id_] if id_ else []) + sorted(ids, key=lambda key: _id_rank(tables, key))
     features = [key for key in rest if key not in left_out]
-    if not features:
-        raise InputError("No column is left to serve as a feature.")
     return tables, Roles(label, domain, ids, features, left_out)
 
 

@@ -1,0 +1,1 @@
+"""A user's files, roles, run and answers, on disk."""
