@@ -1,6 +1,7 @@
 """Target rows as a sheet with an `answer` column, and the answers in one that was filled in."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -67,7 +68,7 @@ class Receipt:
 
     @property
     def words(self) -> str:
-        said = [f"{count_of(len(self.answers), 'answer')} taken"]
+        said = [f"{count_of(len(self.answers), 'answer') if self.answers else 'no answers'} taken"]
         said += [f"{count_of(count, 'row')} {what}" for what, count in self.counts.items() if count]
         return f"{self.file}: {', '.join(said)}."
 
@@ -91,7 +92,10 @@ def read_answers(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> d
 
     An answer that is neither a class of the data nor one of `new_classes` is an error.
     """
-    return read_sheet(run, sheet, new_classes).checked()
+    receipt = read_sheet(run, sheet, new_classes)
+    if not (answers := receipt.checked()):
+        warnings.warn(receipt.words, stacklevel=2)
+    return answers
 
 
 def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Receipt:
@@ -102,7 +106,7 @@ def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Rec
     cells = [_as_typed(cell) for cell in cells]
     rows = np.flatnonzero(~np.array([_is_blank(cell, spelling) for cell in cells])[codes])
     if not len(rows):
-        raise InputError(f"{table.file} has no answers: its column {ANSWER!r} is blank.")
+        return Receipt(table.file, {}, {}, Counter({"left blank": len(table)}))
     check_count(len(rows))
     located = locate(run.data, _mentions(run, table, rows), run.targets)
 

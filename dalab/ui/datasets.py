@@ -32,7 +32,7 @@ def opening_choices() -> dict[str, list[str]]:
 
 
 def open_dataset(name: str) -> Dataset:
-    if not (project := projects.current()):
+    if not (project := projects.is_project(name) and projects.current()):
         return _shared(serve.opening_mark if name == LOCAL else name)
     if project.data:
         data = _shared(project.data)

@@ -113,7 +113,7 @@ def test_missing_cells_are_filled_and_counted(tmp_path):
     oslo = tables["oslo"] = tables["oslo"].astype(object)
     oslo.loc[:2, "score"], oslo.loc[0, "ward"], oslo["dose"] = ["?", "n/a", None], None, None
     data = load(tmp_path, tables)
-    assert data["oslo"].missing.sum() == 3 + 1 + 40
+    assert data["oslo"].n_missing.sum() == 3 + 1 + 40 == data["oslo"].missing.sum() + 1
     assert data["oslo"].X[0, 2] == pytest.approx(oslo.score[3:].mean())
     assert data["oslo"].X[0, 1] == pytest.approx(
         np.mean([tables["leeds"].dose, tables["zürich"].dose])
