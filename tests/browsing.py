@@ -55,7 +55,11 @@ class Traffic:
 
     def __init__(self, page):
         self.asked, self.running, self.finished = False, False, 0
+        self.heard, self.patience = time.monotonic(), 0.6  # seconds of silence that end a burst
         page.on("websocket", self.follow)
+
+    def is_quiet(self):
+        return not (self.asked or self.running) and time.monotonic() - self.heard > self.patience
 
     def follow(self, socket):
         socket.on("framesent", self.sent)
@@ -65,7 +69,7 @@ class Traffic:
         self.asked |= BackMsg.FromString(frame).HasField("rerun_script")
 
     def received(self, frame):
-        message = ForwardMsg.FromString(frame)
+        message, self.heard = ForwardMsg.FromString(frame), time.monotonic()
         if message.HasField("new_session"):
             self.asked, self.running = False, True
         if message.HasField("script_finished") and not self.asked:
@@ -98,7 +102,60 @@ def acting(page):
         page.wait_for_timeout(20)
     page.wait_for_function(DRAWN, polling=20)
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert_no_fault(page)
+
+
+def assert_no_fault(page):
     assert not page.get_by_test_id("stException").all_inner_texts()
+    assert not [words for words in alerts(page) if "server's log" in words]
+
+
+def alerts(page):
+    return [text.replace("\u2060", "") for text in page.get_by_test_id("stAlert").all_inner_texts()]
+
+
+def eventually(holds, page=None):
+    deadline = time.monotonic() + 120
+    while not holds():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(50) if page else time.sleep(0.1)
+
+
+def settle(page):
+    """After a burst of actions: waits until the server has dealt with all of them."""
+    page.traffic.heard = time.monotonic()
+    page.wait_for_function(DRAWN, polling=20)
+    eventually(page.traffic.is_quiet, page)
+    page.wait_for_function(DRAWN, polling=20)
+    assert_no_fault(page)
+
+
+def add(page, *files):
+    with acting(page):
+        page.locator("input[type=file]").first.set_input_files(files if files[1:] else files[0])
+
+
+def upload(page, app, *files, folder=False):
+    visit(page, f"{app}/data" + "?from=folder" * folder)
+    add(page, *files)
+
+
+def key(page, name):
+    with acting(page):
+        page.keyboard.press(name)
+
+
+def save(page, name):
+    """Download a file of Explore's Save."""
+    if page.get_by_role("button", name="Save").get_attribute("aria-expanded") != "true":
+        press(page, "Save")
+    return download(page, page.get_by_test_id("stPopoverBody").get_by_role("button", name=name))
+
+
+def set_theme(page, name):
+    page.get_by_test_id("stMainMenuButton").click()
+    page.get_by_role("menuitemradio", name=name).click()
+    page.keyboard.press("Escape")
 
 
 def press(page, name, role="button"):

@@ -79,3 +79,16 @@ def write_tables(folder, tables, **options):
     for name, table in tables.items():
         table.to_csv(folder / f"{name}.csv", **{"index": False} | options)
     return folder
+
+
+def plate(seed=0, ids=True, rows=80):
+    """Well-separated classes, with the same ids whatever the seed, a category and a date."""
+    random = np.random.default_rng(seed)
+    y = random.permutation(np.arange(rows) % 3)
+    X = (random.normal(size=(rows, 4)) + 9 * np.eye(4)[y]).round(3)
+    table = pd.DataFrame(X).add_prefix("f")
+    table["size"] = random.choice(["small", "large"], rows)
+    table["date"] = [f"2026-03-{day:02}" for day in 1 + np.arange(rows) % 28]
+    if ids:
+        table.insert(0, "id", np.arange(1, rows + 1))
+    return table.assign(label=np.array(["oak", "ash", "elm"])[y])

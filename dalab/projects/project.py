@@ -57,10 +57,14 @@ class Project:
         new = [name for name in data if name not in chosen]
         sources = [*self.sources, *(() if self.awaiting else new)]
         unlabelled = [n for n in data if n in (*sources, *new) and not data[n].labelled.any()]
-        targets = [name for name in self.targets if name in data.domains] + unlabelled
+        targets = [*dict.fromkeys(n for n in (*self.targets, *unlabelled) if n in data.domains)]
         targets = targets or new[:1] or data.complete_task()[1]
         sources = [name for name in sources if name in data.domains and name not in targets]
-        return (sources, targets) if sources and chosen & {*data} else data.complete_task()
+        if not sources or not chosen & {*data}:
+            return data.complete_task()
+        if new and not self.awaiting:
+            return [name for name in data if name in sources], [n for n in data if n in targets]
+        return sources, targets
 
     def with_task(self, run: Run) -> "Project":
         def absent(names: Sequence[str]) -> list[str]:

@@ -57,6 +57,7 @@ function listen(frame, chart) {
   chart.on("plotly_selected", (event) => event?.selections?.length && pick(event.points));
   chart.on("plotly_click", (event) => event.event.detail < 2 && pick(event.points));
   chart.on("plotly_doubleclick", () => pick([]));
+  chart.on("plotly_deselect", () => pick([]));
   chart.on("plotly_afterplot", () => makeButtonsReachable(chart));
   makeButtonsReachable(chart);
 }

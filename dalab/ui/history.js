@@ -14,4 +14,10 @@ if (!window.dalabHistory) {
     else history.replaceState(...entry);
     if (moves) acted = false;
   };
+
+  // After a restart or a long sleep the server knows nothing of this page, and would miss the next
+  // action. So a connection that comes back asks for the page again, as Back does.
+  new MutationObserver(([{ target }]) => {
+    if (target.dataset.testConnectionState === "CONNECTED") dispatchEvent(new PopStateEvent("popstate"));
+  }).observe(document.body, { subtree: true, attributeFilter: ["data-test-connection-state"] });
 }

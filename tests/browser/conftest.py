@@ -4,23 +4,28 @@ from playwright.sync_api import sync_playwright
 
 
 @pytest.fixture(scope="session")
-def browser(tmp_path_factory):
-    """One profile for all tests, so that Chromium compiles the app's scripts and shaders once."""
+def chromium():
     if not CHROMIUM:
         pytest.skip("Chromium is not on PATH, and DALAB_CHROMIUM does not name it")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch_persistent_context(
-            tmp_path_factory.mktemp("profile"),
-            executable_path=CHROMIUM,
-            args=FLAGS,
-            viewport={"width": 1366, "height": 768},
-            reduced_motion="reduce",
-        )
+        yield playwright.chromium
+
+
+@pytest.fixture(scope="session")
+def browser(chromium, tmp_path_factory):
+    """One profile for all tests, so that Chromium compiles the app's scripts and shaders once."""
+    return chromium.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"),
+        executable_path=CHROMIUM,
+        args=FLAGS,
+        viewport={"width": 1366, "height": 768},
+        reduced_motion="reduce",
+    )
 
 
 @pytest.fixture
 def new_page(browser):
-    """Each call is another visitor."""
+    """Each call is another tab."""
     pages = []
 
     def open_one():
@@ -32,6 +37,15 @@ def new_page(browser):
     for page in pages:
         page.close()
     browser.set_offline(False)
+    browser.clear_cookies()  # and with them, its projects
+
+
+@pytest.fixture
+def stranger(chromium):
+    """A page in another browser."""
+    other = chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+    yield open_page(other)
+    other.close()
 
 
 @pytest.fixture

@@ -1,6 +1,19 @@
 import pandas as pd
 import pytest
-from browsing import DALAB, acting, choose, download, metric, plot, press, select, serving, visit
+from browsing import (
+    DALAB,
+    add,
+    alerts,
+    choose,
+    metric,
+    plot,
+    press,
+    save,
+    select,
+    serving,
+    upload,
+    visit,
+)
 from samples import clinic, write_tables
 
 import dalab
@@ -8,24 +21,8 @@ from dalab.reports.outlook import likely_accuracy
 from dalab.reports.tables import to_csv
 
 
-def upload(page, app, *files, folder=False):
-    visit(page, f"{app}/data" + "?from=folder" * folder)
-    add(page, *files, folder=folder)
-
-
-def add(page, *files, folder=False):
-    with acting(page):
-        page.locator("input[type=file]").set_input_files(files[0] if folder else files)
-
-
 def get_predictions(page):
     press(page, "Get predictions")
-
-
-def save(page, name):
-    if not page.get_by_test_id("stPopoverBody").is_visible():
-        press(page, "Save")
-    return download(page, page.get_by_role("button", name=name).last)
 
 
 def solved(folder, **reading):
@@ -39,8 +36,7 @@ def sites(tmp_path):
     return write_tables(tmp_path / "sites", tables | {"oslo": tables["oslo"].drop(columns="label")})
 
 
-def test_from_three_files_to_predictions(new_page, app, sites, tmp_path):
-    page = new_page()
+def test_from_three_files_to_predictions(page, stranger, app, sites, tmp_path):
     upload(page, app, *sites.iterdir())
     get_predictions(page)
     result = solved(sites)
@@ -53,9 +49,8 @@ def test_from_three_files_to_predictions(new_page, app, sites, tmp_path):
     later = save(page, "later-predictions.csv").read_bytes()
     assert later == to_csv(dalab.label_later(result, sites / "leeds.csv"))
 
-    stranger = new_page()
     visit(stranger, page.url)
-    assert "No data has been uploaded" in stranger.get_by_test_id("stAlert").inner_text()
+    assert "another browser" in alerts(stranger)[0] and "leeds" not in stranger.inner_text("body")
     settings = save(page, "settings.json").rename(tmp_path / "settings.json")
     upload(stranger, app, settings, *sites.iterdir())
     assert metric(stranger, "Likely accuracy") == likely_accuracy(result)
@@ -153,7 +148,7 @@ def test_files_come_and_go_and_the_visitor_s_choices_stay(page, app, tmp_path):
     assert metric(page, "Target accuracy") == f"{dalab.solve(run).accuracy:.1%}"
     press(page, "Data", "link")
     press(page, "Remove all")
-    assert "data=upload" not in page.url and page.get_by_text("In use:").is_visible()
+    assert "data=project" not in page.url and page.get_by_text("In use:").is_visible()
 
 
 def test_settings_wait_for_a_folder_whose_target_was_renamed(page, app, sites, tmp_path):
@@ -166,7 +161,7 @@ def test_settings_wait_for_a_folder_whose_target_was_renamed(page, app, sites, t
     add(page, tmp_path / "settings.json")
     choose(page, "A folder")
     (sites / "oslo.csv").rename(sites / "bergen.csv")
-    add(page, sites, folder=True)
+    add(page, sites)
     assert "settings.json names oslo" in page.get_by_test_id("stAlert").inner_text()
     assert (chosen(page, "Sources"), chosen(page, "Targets")) == (["leeds"], ["bergen"])
     get_predictions(page)

@@ -12,6 +12,8 @@ from browsing import (
     plot,
     press,
     reload,
+    set_theme,
+    settle,
     slide,
     traces,
     visit,
@@ -104,6 +106,53 @@ def test_a_click_on_a_point_opens_its_sample(page, app):
     click_at(page, "embeddings", x, y)
     assert lit(page) == [position]
     assert page.locator(".st-key-panel-samples [data-testid=stDataFrame]").is_visible()
+
+
+def test_a_selection_keeps_the_zoom_and_a_double_click_clears_all_of_it(page, app):
+    visit(page, f"{app}{TASK}&panel=classes")
+    chart, zoom = plot(page, "embeddings"), "g => g._fullLayout.xaxis2.range"
+    whole, box = chart.evaluate(zoom), chart.bounding_box()
+    chart.locator(".modebar-btn[data-title=Zoom]").click()
+    page.mouse.move(box["x"] + 0.6 * box["width"], box["y"] + 70)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 0.9 * box["width"], box["y"] + 250, steps=4)
+    page.mouse.up()
+    page.wait_for_function(f"g => ({zoom})(g)[0] != {whole[0]}", arg=chart.element_handle())
+    zoomed = chart.evaluate(zoom)
+    chart.locator(".modebar-btn[data-title^=Lasso]").click()
+    click_mark(page, "confusion", ".barlayer .point path", 0)
+    assert lit(page) and chart.evaluate(zoom) == zoomed
+
+    for key in "embeddings", "confusion":
+        click_mark(page, "confusion", ".barlayer .point path", 0)
+        area = plot(page, key).locator(".nsewdrag").last.bounding_box()
+        page.mouse.dblclick(area["x"] + area["width"] - 3, area["y"] + 3, delay=30)
+        page.get_by_role("button", name="selected").wait_for(state="detached")
+        settle(page)
+        assert lit(page) == [] and cell_shades(page) == {"1"}
+
+
+def test_the_replay_s_handle_ends_beside_the_toolbar(page, app):
+    visit(page, f"{app}{TASK}&panel=replay")
+    replay = plot(page, "embeddings")
+    rail, tools = (
+        replay.locator(part).bounding_box() for part in (".slider-rail-touch-rect", ".modebar")
+    )
+    assert rail["x"] + rail["width"] < tools["x"]
+
+
+@pytest.mark.parametrize("path", ["/", "/ablation"])
+def test_the_charts_text_follows_the_theme(page, app, path):
+    fills = (
+        "[...document.querySelectorAll('.xtick text, .ytick text, .gtitle, .xtitle, .legendtext')]"
+    )
+    ink = "getComputedStyle(document.querySelector('.chart')).color"
+    visit(page, f"{app}{path}?data=moons&view=pca")
+    for name in "Dark", "Light":
+        before = page.evaluate(ink)
+        set_theme(page, name)
+        page.wait_for_function(f"{ink} != '{before}' && {fills}.every(t => t.style.fill == {ink})")
+        assert page.evaluate(f"{fills}.length") > 5
 
 
 def test_a_count_opens_all_its_rows_where_the_picture_is_a_sample(page, app, data_folder):

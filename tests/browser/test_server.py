@@ -1,23 +1,14 @@
 """What a server takes from a link, and what it leaves behind."""
 
-import time
 from contextlib import suppress
 
 import diskcache
 import psutil
-from browsing import DALAB, acting, metric, plot, press, serving, slide, traces, visit
-from samples import clinic, write_tables
+from browsing import DALAB, eventually, metric, plot, serving, slide, traces, visit
 
 import dalab
 
 LINK = "/?data=digits&source=clean&target=slanted&view=pca"
-
-
-def eventually(holds):
-    deadline = time.monotonic() + 120
-    while not holds():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def expected(method, **params):
@@ -41,41 +32,6 @@ def test_a_notch_that_was_solved_in_advance_is_right_and_drawn_in_place(page, tm
         slide(page, "λ · ridge", 1)
         assert metric(page, "Target accuracy") == expected("jda", lam=0.02)
         assert traces(page, "embeddings") != before and chart.evaluate("g => g.isConnected")
-
-
-def test_uploads_go_with_the_visit_the_server_or_the_next_start(new_page, tmp_path):
-    files, temporary = (
-        sorted(write_tables(tmp_path / "sites", clinic()).iterdir()),
-        tmp_path / "tmp",
-    )
-    temporary.mkdir()
-
-    def left():
-        return list(temporary.rglob("*.csv"))
-
-    def upload(url):
-        visit(page := new_page(), url + "/data")
-        with acting(page):
-            page.locator("input[type=file]").first.set_input_files(files)
-        page.get_by_role("button", name="Get predictions").wait_for()
-        return page
-
-    options = {"TMPDIR": str(temporary), "DALAB_GRACE": "1"}
-    with serving(DALAB, tmp_path, **options) as (url, _):
-        leaving, staying = upload(url), upload(url)
-        assert len(left()) == 6
-        leaving.close()
-        eventually(lambda: len(left()) == 3)
-        press(staying, "Get predictions")
-        assert metric(staying, "Target accuracy")
-    staying.close()
-    assert len(left()) == 3  # that server was killed
-    with serving(DALAB, tmp_path, **options) as (url, process):
-        assert not left()
-        upload(url)
-        process.terminate()
-        eventually(lambda: process.poll() is not None)
-        assert not left()
 
 
 def test_umap_s_process_is_replaced_and_does_not_outlive_the_server(page, tmp_path):

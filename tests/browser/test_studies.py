@@ -11,6 +11,7 @@ from browsing import (
     metric,
     plot,
     press,
+    select,
     serving,
     slide,
     traces,
@@ -69,6 +70,21 @@ def test_a_study_can_be_cancelled_and_resumes_where_it_stopped(page, app):
     page.get_by_role("button", name="Resume").click()
     assert finished(at_least=1) >= before
     press(page, "Cancel")
+
+
+def test_a_cancelled_study_shows_its_own_whole_figures_after_another_has_run(page, app):
+    def so_far():
+        return pd.read_csv(download(page, page.get_by_role("button", name="table.csv")))
+
+    page.goto(f"{app}/ablation?data=digits&method=icdav&max_iter=30&task=all&seeds=3&vary=lam")
+    count = "+document.querySelector('.st-key-progress')?.textContent.match(/(\\d+) of/)?.[1]"
+    page.wait_for_function(f"{count} >= 4")
+    press(page, "Cancel")
+    table = so_far()
+    assert {*table.groupby(["task", "variant"]).size()} == {3} and "±" in page.inner_html("body")
+    select(page, "Data set", "Toy moons")
+    back(page)
+    pd.testing.assert_frame_equal(so_far(), table)
 
 
 def test_a_heat_map_opens_a_cell(page, app, run):

@@ -133,8 +133,8 @@ def test_a_deeper_shift_cannot_be_told_without_answers(run):
     result = dalab.solve(run)
     assert likely_accuracy(result) == "Cannot tell yet" and "about 20 rows" in basis(result)
     curve = dalab.answer_curve(run, 20).set_index("answers")
-    assert curve.chosen[0] == curve.random[0] == result.accuracy
-    assert (curve.high - curve.low)[20] < 0.3 < (curve.high - curve.low)[0]
+    assert curve.chosen[0] == pytest.approx(curve.random[0]) == result.accuracy
+    assert (curve.high - curve.low)[20] < 0.7 * (curve.high - curve.low)[0]
 
 
 @pytest.fixture

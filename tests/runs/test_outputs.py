@@ -105,7 +105,8 @@ def test_a_version_1_file_for_autoda_opens_whole(sites, without):
     Path("saved.json").write_text(json.dumps(saved))
     run = dalab.open_run("saved.json")
     assert run.settings == parameters
-    assert dalab.solve(run).accuracy > dalab.solve(run.unadapted()).accuracy + 0.15
+    direct = dalab.AutoDA(**parameters).fit(*run.pack())
+    assert np.array_equal(dalab.solve(run).predictions, direct.transduction_[run.first_row() :])
 
 
 @pytest.mark.parametrize(

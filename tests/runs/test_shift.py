@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from samples import clinic, table, write_tables
+from samples import clinic, plate, table, write_tables
 from scipy import stats
 
 import dalab
@@ -104,3 +104,30 @@ def test_a_constant_answer_is_no_gain():
     assert "collapse to one class: “no”" in said(run) and "gained" not in said(run)
     figures = class_figures(result, baseline)
     assert figures["Balanced accuracy"].startswith("50.0%") and "AUC" in figures
+
+
+def test_imputed_cells_do_not_hide_other_class_shares():
+    X, y, domain, _ = table("graded", "shares")
+    X[np.random.default_rng(0).random(X.shape) < [0.4, 0.4, 0, 0]] = np.nan
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    run = dalab.Run(dalab.load({"s": frame[domain > 0], "t": frame[domain < 0]}), ["s"], ["t"])
+    assert dalab.diagnose(run).kind == dalab.solve(run).model.report_.kinds[-1] == "shares"
+
+
+def test_real_cells_at_their_column_s_mean_are_left_as_they_are():
+    def doses(*counts):
+        dose = np.repeat([1.0, 2.0, 3.0], counts)
+        noise = np.random.default_rng(counts).normal(size=len(dose))
+        return pd.DataFrame({"dose": dose, "noise": noise, "label": dose.astype(int)})
+
+    data = dalab.load({"s": doses(30, 30, 240), "t": doses(50, 50, 50)}, keep_columns="dose")
+    assert dalab.solve(dalab.Run(data, ["s"], ["t"])).accuracy == 1
+
+
+def test_a_column_that_one_side_lacks_is_named_and_left_out_of_that_task_alone():
+    tables = {"a": plate(0), "b": plate(1), "c": plate(2).assign(f3=np.nan)}
+    data = dalab.load(tables)
+    for task in (["a"], ["c"]), (["c"], ["b"]):
+        run = dalab.Run(data, *task)
+        assert "(empty in c): f3" in " ".join(run.notes) and dalab.diagnose(run).kind == "none"
+    assert "f3" in run.on(["a", "c"], ["b"]).data.feature_names

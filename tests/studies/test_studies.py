@@ -12,7 +12,9 @@ from dalab.reports.comparison import readable, scope
 from dalab.reports.tables import to_csv, to_latex
 from dalab.reports.task_names import short_names
 from dalab.studies.designs import part_trials
+from dalab.studies.engine import evaluate
 from dalab.studies.intervals import bootstrap, summarize
+from dalab.studies.trial import Trial
 
 LAMBDAS = {"lam": [0.001, 0.1, 10]}
 
@@ -162,3 +164,18 @@ def test_formulas_stay_text_in_a_spreadsheet():
     table = pd.DataFrame({"=a": ["=1+1", " @x", "-1", "-A1", "ok"], "n": [-1.5] * 5})
     back = pd.read_csv(io.BytesIO(to_csv(table)))
     assert back.to_dict("list") == {"'=a": ["'=1+1", "' @x", "-1", "'-A1", "ok"], "n": [-1.5] * 5}
+
+
+def test_a_part_finished_table_holds_only_figures_whose_runs_have_all_finished(run):
+    tags = {"task": run.task, "column": "JDA*"}
+    trials = [Trial(run.on([source], run.targets), tags) for source in run.sources]
+    evaluate([trials[0], whole := Trial(run)])
+    seen = []
+    evaluate([*trials, whole], progress=lambda now: seen.append(now.table().index.tolist()))
+    assert seen[0] == [2] and {*map(tuple, seen)} == {(2,), (0, 1, 2)}
+
+
+def test_a_sweep_of_the_scaling_draws_each_scaling_s_own_source_only(run):
+    table = dalab.sweep(run, {"preprocess": ["source", "standardize"]})
+    drawn = next(trace for trace in dalab.plot(table).data if trace.name == "source only")
+    assert list(drawn.y) == table.source_only_accuracy.tolist() and len({*drawn.y}) == 2
