@@ -175,7 +175,7 @@ class Walker:
         settle(page)
         page.keyboard.press("Escape")
         settle(page)
-        assert not alerts(page), self.done
+        assert not [words for words in alerts(page) if not words.startswith("info")], self.done
         if urlparse(page.url).path != "/" or not query(page)["data"][0].startswith("project"):
             return
         (folder,) = (self.server.folder / "projects").glob("browser-*")

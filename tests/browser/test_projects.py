@@ -61,7 +61,7 @@ def test_the_main_job_through_a_reload_a_restart_and_another_browser(
 ):
     with site(tmp_path) as server:
         upload(page, server.url, *month(0))
-        select(page, "Id column", "id")
+        press(page, "Remove f3")
         press(page, "Get predictions")
         select(page, "Method", "JDA")
         for name in "123":
