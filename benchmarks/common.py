@@ -17,7 +17,7 @@ import dalab
 ROOT = Path(__file__).parents[1]
 sys.path.append(str(ROOT / "tests"))
 
-RELEASE = "244fe69"
+RELEASE = "f52697b"
 TASKS = [
     ("usps-mnist", ["usps"], ["mnist"]),
     ("coil20", ["coil1"], ["coil2"]),
@@ -28,7 +28,7 @@ TASKS = [
 
 @contextmanager
 def release():
-    """A folder that holds the first release."""
+    """A folder that holds the release that timings are held against."""
     archive = io.BytesIO(subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT))
     with tempfile.TemporaryDirectory() as folder, tarfile.open(fileobj=archive) as files:
         files.extractall(folder, filter="data")

@@ -42,19 +42,23 @@ def convergence(table: pd.DataFrame) -> go.Figure:
     labelled = table.accuracy.notna().any()
     column = "accuracy_per_iteration" if labelled else "changed_per_iteration"
     rounds = list(range(1, int(table.rounds.fillna(2).clip(2).max()) + 1))
-    traces = []
+    traces, taught = [], table.notes.str.contains("Answered rows").any()
     for i, (title, rows) in enumerate(
         table[table.variant == ALL_SOURCES].groupby("title", sort=False)
     ):
         curve = pd.DataFrame(rows[column].dropna().tolist(), dtype=float).ffill(axis=1).mean()
-        name, color = plain(title), cycle(SERIES, i)
+        name, color = plain(title.removesuffix(", with answers")), cycle(SERIES, i)
         if len(curve) > 1:
             traces.append(line(name, rounds[: len(curve)], curve.tolist(), color))
         elif len(curve) and labelled:
             traces.append(level(name, rounds, curve[0], color))
     y = axis("Target accuracy" if labelled else "Labels changed", **PERCENT)
     return figure(
-        traces, 330, "Convergence", xaxis=axis("Round", dtick=max(1, len(rounds) // 10)), yaxis=y
+        traces,
+        330,
+        "Convergence of the fit, before any answers" if taught else "Convergence",
+        xaxis=axis("Round", dtick=max(1, len(rounds) // 10)),
+        yaxis=y,
     )
 
 

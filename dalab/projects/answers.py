@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 import xxhash
 
 from dalab.cache import remember
-from dalab.runs.locating import Mention, Row, locate
+from dalab.runs.locating import Located, Mention, Row, locate
 from dalab.runs.run import Run
 from dalab.runs.saved import mentions
 
@@ -73,7 +74,7 @@ class Answers:
     set_aside: dict[str, list[Entry]]  # the answers that fit no row, by the cause
     corrected: int  # how many are for rows in which a cell has changed since
     named: list[Any]  # every class that the log has held, in order
-    last_step: int | None  # the last that touched the run's targets
+    last_step: int | None  # the last that touched the run's targets, or discarded answers
 
     @classmethod
     def of(cls, log: Sequence[Entry], run: Run) -> "Answers":
@@ -85,13 +86,16 @@ class Answers:
                 entries.pop(position, None)
                 entries[position] = entry
         set_aside: dict[str, list[Entry]] = {}
-        for entry in {entry.subject: entry for entry in log}.values():
+        for entry in (last := {entry.subject: entry for entry in log}.values()):
             if entry.answer is not None and not rows.get(entry.subject):
                 cause = OTHER_ROWS if entry.subject in rows else OTHER_LABEL
                 set_aside.setdefault(cause, []).append(entry)
         changed = sum(e.subject in corrected and e.answer is not None for e in entries.values())
         named = list(dict.fromkeys(entry.answer for entry in fitting))
-        last_step = max((entry.step for entry in entries.values()), default=None)
+        discarded = [
+            e for e in last if not (e.answer is not None or e.skipped or rows.get(e.subject))
+        ]
+        last_step = max((entry.step for entry in (*entries.values(), *discarded)), default=None)
         return cls(entries, set_aside, changed, named, last_step)
 
     @property
@@ -128,14 +132,22 @@ def _rows(log: Sequence[Entry], run: Run) -> tuple[dict[object, Row | None], set
             rows |= {entry.subject: _same_row(entry, names, run) for entry in entries}
             continue
         sought = [entry.mention for entry in entries]
-        located = remember(
-            ("located", tables, data.reading, run.targets, repr(sought)),
-            lambda sought=sought: locate(data, sought, run.targets),  # type: ignore[misc]
-        )
+        key = "located", tables, data.reading, run.targets, repr(sought)
+        located = remember(key, partial(_relocated, sought, run))
         for entry, found in zip(entries, located, strict=True):
             rows[entry.subject] = found.row
             corrected |= {entry.subject} if found.by == "correction" else set()
     return rows, corrected
+
+
+def _relocated(sought: list[Mention], run: Run) -> list[Located]:
+    """In the domain that they name or, as that name may have gone to a new file, in a target."""
+    others = run.targets if all(mention.values for mention in sought) else ()
+    for named in sought, *([replace(m, domain=name) for m in sought] for name in others):
+        located = locate(run.data, named, run.targets)
+        if any(each.row for each in located):
+            return located
+    return [Located(None)] * len(sought)
 
 
 def _same_row(entry: Entry, names: list[str], run: Run) -> Row | None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dalab.data import Dataset
 from dalab.data.build import build
-from dalab.data.readers import read_tables
+from dalab.data.readers import is_sheet, read_tables
 from dalab.data.readers.images import Progress
 from dalab.data.reading import Reading
 from dalab.data.table import Table
@@ -35,6 +35,11 @@ class Contents:
             known = self._tables
             if known is None or known[0] != options:
                 known = self._tables = options, read_tables(self.paths, reading, progress)
+        if len(known[1]) > 2 and (sheets := [t.file for t in known[1] if is_sheet(t, known[1])]):
+            raise InputError(
+                f"{sheets[0]} is a sheet of answers. Remove it here, and give it in Explore's "
+                "Answer panel, under Many at once."
+            )
         return lined_up(known[1], reading)
 
     def data(self, reading: Reading, progress: Progress = lambda *_: None) -> Dataset:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dalab.data import Dataset
 from dalab.data.reading import Reading, tidy
-from dalab.errors import InputError
+from dalab.errors import InputError, listed
 from dalab.methods.method import MethodLike
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.runs.locating import Mention
@@ -87,8 +87,9 @@ class Project:
             return project
         found = {p: e for p, e in Answers.of(self.answers, run).entries.items() if not e.table}
         entries = entries_for(run, {position: entry.answer for position, entry in found.items()})
-        project = project.without_entries([*found.values()])
-        return replace(project, awaiting="", answers=[*entries, *project.answers])
+        subjects = {entry.subject for entry in found.values()}
+        rest = [entry for entry in self.answers if entry.subject not in subjects]
+        return replace(project, awaiting="", answers=[*entries, *rest])
 
     def without_files(self) -> "Project":
         """And without all that was chosen for them, but for the answers."""
@@ -118,11 +119,6 @@ class Project:
     def without_step(self, step: int) -> "Project":
         return replace(self, answers=[entry for entry in self.answers if entry.step != step])
 
-    def without_entries(self, entries: Sequence[Entry]) -> "Project":
-        """Without all that was ever said about their rows."""
-        subjects = {entry.subject for entry in entries}
-        return replace(self, answers=[e for e in self.answers if e.subject not in subjects])
-
     @classmethod
     def of_settings(cls, saved: Saved, name: str) -> "Project":
         entries = [
@@ -139,7 +135,7 @@ class Project:
             parameters=saved.parameters,
             answers=entries,
             awaiting="" if saved.catalogue_id else name,
-        ).named(name.rpartition(".")[0])
+        ).named(f"{listed(saved.targets, 3)}, from {name}")
 
     def to_json(self) -> bytes:
         content: dict[str, Any] = {"format": FORMAT, "version": VERSION}
@@ -148,7 +144,7 @@ class Project:
         content |= {"snapshot": self.snapshot, "expires": self.expires} if self.folder else {}
         content["answers"] = [
             {name: value for name, value in vars(entry).items() if name != "mention"}
-            | vars(entry.mention)
+            | {name: getattr(entry.mention, name) for name in ("domain", "id", "values")}
             for entry in self.answers
         ]
         return json.dumps(content, ensure_ascii=False).encode()

@@ -1,6 +1,7 @@
 """A project's files. Each change is made in a new folder of links to the earlier files, so that a
 kill leaves either all of it or none."""
 
+import filecmp
 import glob
 import os
 import shutil
@@ -60,6 +61,8 @@ def add(incoming: Path, root: Path) -> None:
         place = root / path.name
         if path.is_file() and not place.exists():
             place = next(root.glob(f"[!.]*/{glob.escape(path.name)}"), place)
+        if path.is_file() and place.is_file() and filecmp.cmp(path, place, shallow=False):
+            continue
         if place.exists():
             (root / REPLACED).mkdir(exist_ok=True)
             place.rename(root / REPLACED / path.name)

@@ -22,7 +22,7 @@ from dalab.data.values import given_columns
 FIRST_CELLS, FURTHER_CELLS = 16, 8  # that a mention holds; the further ones are not zero
 ROUNDING = 6e-3  # a spreadsheet may save three digits
 PRECISION = 1e-6  # of a single-precision number
-FEWEST_CELLS = 3  # to find a row against its id
+CHANCE = 0.01  # the most that it may be, for values alone to find a row
 # A spreadsheet rewrites dates and times, and makes them of codes such as 1-2.
 DATE = re.compile(r"\d[-/:]\d|\d\.\d+\.|\d[-/. ]+[^\W\d]{3}|[^\W\d]{3}[-/. ]+\d")
 
@@ -35,6 +35,7 @@ class Mention:
     domain: str  # may be blank
     id: str  # or the row's number from 1, where the table has no ids
     values: Mapping[str, Cell]  # by title, without the blank ones
+    rounded: bool = False  # whether a spreadsheet may have rounded them
 
 
 class Rows:
@@ -82,14 +83,26 @@ class Rows:
         """Those of the rows that have the mention's values, each with its rounding error."""
         errors = np.zeros(len(rows))
         for column, value in self.compared(mention):
-            errors = np.maximum(errors, _errors(column, self.domain.table_rows[rows], value))
+            at = self.domain.table_rows[rows]
+            errors = np.maximum(errors, _errors(column, at, value, mention.rounded))
             rows, errors = rows[np.isfinite(errors)], errors[np.isfinite(errors)]
         return dict(zip(rows.tolist(), errors.tolist(), strict=True))
+
+    def is_distinctive(self, mention: Mention) -> bool:
+        """Whether a row of another such table would seldom have these values by chance."""
+        rows, expected = self.domain.table_rows, float(len(self.domain))
+        for column, value in self.compared(mention):
+            others = np.isfinite(_errors(column, rows, value, mention.rounded)).sum() - 1
+            if (expected := expected * (max(others, 0) + 0.5) / len(rows)) < CHANCE:
+                return True
+        return False
 
     def nearly_agrees(self, mention: Mention, row: int) -> bool:
         """Whether one cell differs, or up to a quarter of them, as after a correction."""
         at = self.domain.table_rows[row : row + 1]
-        differ = [np.isinf(_errors(c, at, value)[0]) for c, value in self.compared(mention)]
+        differ = [
+            np.isinf(_errors(c, at, v, mention.rounded)[0]) for c, v in self.compared(mention)
+        ]
         return sum(differ) <= max(1, len(differ) // 4) < len(differ)
 
 
@@ -101,15 +114,15 @@ def cell_of(column: Column, row: int) -> Cell | None:
     return None if is_mark(text) else text
 
 
-def _errors(column: Column, rows: Array, value: Cell) -> Array:
+def _errors(column: Column, rows: Array, value: Cell, rounded: bool) -> Array:
     """Each cell's relative difference from the value; infinite if rounding does not explain it.
     A blank cell agrees with anything, as does a date."""
     errors, numbers = np.zeros(len(rows)), column.numbers[rows].astype(float)
     if isinstance(value, float):
         gaps, size = np.abs(numbers - value), abs(value)
         last_digit = 10.0 ** int(Decimal(repr(value)).normalize().as_tuple().exponent)
-        slack = min(last_digit / 2, max(0.5, ROUNDING * size)) + PRECISION * size
-        errors = np.where(gaps > slack, np.inf, np.nan_to_num(gaps) / (size + slack))
+        slack = rounded * min(last_digit / 2, max(0.5, ROUNDING * size)) + PRECISION * size
+        errors = np.where(gaps > slack, np.inf, np.nan_to_num(gaps) / ((size + slack) or 1))
     elif DATE.search(value):
         return errors
     written = np.isnan(numbers) | isinstance(value, str)
@@ -187,13 +200,8 @@ class _Search:
 
     @cached_property
     def _by_values(self) -> list[Row]:
-        def is_enough(rows: Rows) -> bool:
-            needed = 1 if rows.domain.id_title == "row" else min(FEWEST_CELLS, len(rows.columns))
-            return len(rows.compared(self.mention)) >= max(1, needed)
-
-        return list(
-            self._best([(r, np.arange(len(r.domain))) for r in self.places if is_enough(r)])
-        )
+        places = [rows for rows in self.places if rows.is_distinctive(self.mention)]
+        return list(self._best([(rows, np.arange(len(rows.domain))) for rows in places]))
 
     @cached_property
     def by_id(self) -> Row | None:

@@ -4,7 +4,7 @@ import json
 import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ def to_json(run: Run, folder: Path | None = None) -> bytes:
         "parameters": run.settings,
         "label": run.data.label_column,
         "answers": [
-            asdict(mention) | {"answer": label}
+            {"domain": mention.domain, "id": mention.id, "values": mention.values, "answer": label}
             for mention, label in zip(mentions(run, run.answers), run.answers.values(), strict=True)
         ],
     }

@@ -25,7 +25,7 @@ from dalab.runs.locating import Cell, Mention, cell_of, locate
 from dalab.runs.run import Run
 
 ANSWER, DOMAIN = "answer", "domain"
-SHOWN_COLUMNS = 200
+SHOWN_COLUMNS, SHOWN_FAULTS = 200, 3
 KEPT_DIGITS = 15  # of a number, in a spreadsheet
 
 Sheet: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -124,10 +124,11 @@ def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Rec
             counts["found by value, not by id"] += each.by == "values"
             counts["with a cell that differs from the data"] += each.by == "correction"
             counts["answered otherwise before"] += run.answers.get(position, label) != label
-    if not found and (len(faults) > 1 or not faults):
-        none = f"No answer in {table.file} is for a row of {' + '.join(run.targets)}."
-        faults = [f"{none} Is it from other data?", *faults[:3]]
-    report(faults)
+    if faults or not found:
+        cause = f"{count_of(len(faults), 'row')} of {len(rows):,} cannot be placed."
+        if len(faults) != 1 and len(found) <= len(faults):
+            cause = f"Its rows are not those of {' + '.join(run.targets)}. Is it from other data?"
+        report([f"Nothing was taken from {table.file}. {cause}", *faults[:SHOWN_FAULTS]])
     taken = {position: label for position, label in found.items() if label in known}
     return Receipt(table.file, taken, {p: found[p] for p in found if p not in taken}, counts)
 
@@ -203,7 +204,10 @@ def _mentions(run: Run, table: Table, rows: np.ndarray) -> list[Mention]:
             f"{KEPT_DIGITS}. Format that column as text, or keep the rows' values beside it."
         )
     domains = written(DOMAIN) if DOMAIN in columns else [""] * len(rows)
-    return [Mention(*each) for each in zip(domains, ids, map(values, rows.tolist()), strict=True)]
+    return [
+        Mention(domain, id_, values(row), rounded=True)
+        for domain, id_, row in zip(domains, ids, rows.tolist(), strict=True)
+    ]
 
 
 def _are_cut(ids: Sequence[str]) -> bool:

@@ -206,7 +206,9 @@ def compare(
         for method in dict.fromkeys(run.using(each) for each in made):
             times[method.method] += 1
             number = f" {times[method.method]}" if times[method.method] > 1 else ""
-            names = {"method": method.method + number, "title": method.kind.title + number}
+            # Elsewhere, "Source only" is the baseline that learns nothing.
+            taught = ", with answers" * (method.learns and method.method == "source-only")
+            names = {"method": method.method + number, "title": method.kind.title + number + taught}
             whole, *alone = _source_trials(method, False)
             for trial in [whole, *alone] if single_sources else [whole]:
                 trials.append(replace(trial, tags={**trial.tags, **names}))

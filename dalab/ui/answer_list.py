@@ -1,7 +1,7 @@
 """The answers so far, to correct or clear; and those that fit no row."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -17,7 +17,7 @@ from dalab.ui import answering, projects, state, widgets
 from dalab.ui.picker import current_run
 from dalab.ui.text import literal
 
-PAGE = 6
+PAGE = 8
 
 
 def answers_csv(run: Run) -> bytes:
@@ -31,7 +31,7 @@ def popover(run: Run, answers: Answers) -> None:
     )
     if not place.open:
         return
-    with place:
+    with place, st.container(key="above-answers", gap="xsmall"):
         if not listed:
             st.caption("None yet.")
             return
@@ -86,17 +86,18 @@ def show_set_aside(run: Run, answers: Answers) -> None:
             st.markdown(
                 f":orange[Set aside and not used: {count_of(len(entries), 'answer')} for {why}.]"
             )
-            if cause != OTHER_LABEL and (same := answers.by_id(run)):
-                moved = entries_for(run, {p: entry.answer for p, entry in same.items()})
-                id_title = literal(run.data[run.targets[0]].id_title)
-                widgets.button(
-                    f"Use {len(same):,} by {id_title}", f"by-id-{name}",
-                    partial(_replace, name, list(same.values()), moved), size="small",
-                    help="Only if these are the same samples, with corrected values.",
-                )  # fmt: skip
-            discard = partial(_replace, name, entries, [])
-            widgets.button("Discard", f"discard-{name}-{cause}", discard, size="small")
+            with st.popover("Options", size="small"):
+                st.write("They count again if what they were given for comes back.")
+                if cause != OTHER_LABEL and (same := answers.by_id(run)):
+                    id_title = literal(run.data[run.targets[0]].id_title)
+                    st.write(f"If each {id_title} is still the same sample, with corrected values:")
+                    moved = entries_for(run, {p: entry.answer for p, entry in same.items()})
+                    use = partial(answering.give, name, [*_cleared(same.values()), *moved])
+                    widgets.button(f"Use {len(same):,} by {id_title}", f"by-id-{name}", use)
+                discard = partial(answering.give, name, _cleared(entries))
+                widgets.button("Discard them", f"discard-{name}-{cause}", discard)
+                st.caption("Undo, in Explore's Answer panel, takes this back.")
 
 
-def _replace(name: str, old: Sequence[Entry], new: Sequence[Entry]) -> None:
-    projects.change_answers(name, lambda project: project.without_entries(old).with_entries(new))
+def _cleared(entries: Iterable[Entry]) -> list[Entry]:
+    return [replace(entry, answer=None) for entry in entries]

@@ -12,6 +12,7 @@ from dalab.errors import InputError, count_of, listed
 from dalab.files import scratch_folder
 from dalab.projects import snapshots
 from dalab.projects.answers import Answers, Entry, entries_for
+from dalab.projects.project import Project
 from dalab.reports.tables import to_csv
 from dalab.runs.answers import Spelling
 from dalab.runs.asking import next_rows
@@ -37,6 +38,22 @@ def give(name: str, entries: Sequence[Entry]) -> None:
     _settle_receipt()
 
 
+def reply(name: str, entry: Entry) -> None:
+    """To a question. A second press, as one that was meant for the next, changes nothing."""
+
+    def add(project: Project) -> Project:
+        last = next((e for e in reversed(project.answers) if e.subject == entry.subject), None)
+        if last is None or (last.answer is None and not last.skipped):
+            return project.with_entries([entry])
+        if (last.answer, last.skipped) != (entry.answer, entry.skipped):
+            words = f"A press was ignored, as {entry.mention.id} had just been answered or skipped."
+            st.session_state.receipt = _Receipt(state.one("data"), words)
+        return project
+
+    _settle_receipt()
+    projects.change_answers(name, add)
+
+
 def undo(name: str, step: int) -> None:
     projects.change_answers(name, lambda project: project.without_step(step))
     st.session_state.pop("receipt", None)
@@ -60,7 +77,7 @@ def give_typed(name: str, entry: Entry, text: str | None) -> None:
     known = {*run.data.labelled_classes, *run.answers.values()}
     spelling = Spelling(run.data, run.answers.values())
     if (label := spelling(text)) in known:
-        give(name, [replace(entry, answer=label)])
+        reply(name, replace(entry, answer=label))
     elif label is not None:
         st.session_state.receipt = _Receipt(state.one("data"), "", [replace(entry, answer=label)])
 
@@ -126,7 +143,7 @@ def offer_sheets(result: Result, answers: Answers) -> None:
     def questions() -> bytes:
         return to_csv(sheet_of(run, next_rows(result, SHEET_ROWS, skipped)))
 
-    with st.popover("Many at once", size="small"):
+    with st.popover("Many at once", size="small"), st.container(key="above-sheets"):
         widgets.download("ask.csv", questions, "ask", f"The next {SHEET_ROWS} as a sheet")
         widgets.uploader("answer-sheet", "A sheet that is filled in", partial(_take_sheet, name))
         if run.data.is_own and result.truth.known.any():

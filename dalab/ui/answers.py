@@ -30,8 +30,9 @@ from dalab.ui.charts import chart
 from dalab.ui.text import literal
 
 DIGITS, LETTERS = "1234567890", "QWETYUIOP"  # R is Streamlit's own
+FITTING_COLUMNS = 7  # more may need scrolling
 BUTTONS = 10  # with more classes, the likeliest have one
-NEIGHBORS, COLUMNS = 3, 200
+NEIGHBORS, COLUMNS, CURVE_HEIGHT = 3, 200, 215
 
 
 def question(result: Result, answers: Answers) -> int | None:
@@ -65,19 +66,17 @@ def show(result: Result) -> None:
         if position is not None and entry:
             domain, row = run.target_row(position)
             asked = literal(f"{domain.id_title} {domain.row_ids[row]} of {domain.name}")
-            st.markdown(f"**Question {len(run.answers) + 1}.** Which class is {asked}?")
+            words = st.container(width="content")  # last, so that its keys work once it is seen
             _offer_classes(result, answers, position, entry)
+            words.markdown(f"**Question {len(run.answers) + 1}.** Which class is {asked}?")
         elif len(run.answers) < MAX_ANSWERS:
             st.markdown("Every row is answered or skipped.")
         else:
             st.markdown(f"A run takes no more than these {MAX_ANSWERS:,} answers.")
     row_place, tools = st.columns([3, 1], gap="xsmall")
-    with row_place.container(key="question"):
-        if position is not None:
-            _show_row(result, position)
     with tools, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if entry:
-            skip = partial(answering.give, name, [replace(entry, skipped=True)])
+            skip = partial(answering.reply, name, replace(entry, skipped=True))
             widgets.button("Skip", _key("skip", entry), skip, shortcut="S", size="small")
         step = answers.last_step
         undo = partial(answering.undo, name, step or 0)
@@ -87,8 +86,11 @@ def show(result: Result) -> None:
         answer_list.popover(run, answers)
         answering.offer_sheets(result, answers)
         for_me = result.accuracy is not None and _offer_stand_in(result)
-    if for_me:
-        _show_curve(run)
+    with row_place.container(key="question"):
+        if for_me:
+            _show_curve(run)
+        elif position is not None:
+            _show_row(result, position)
 
 
 def _key(action: object, entry: Entry) -> str:
@@ -117,6 +119,7 @@ def _show_row(result: Result, position: int) -> None:
     titles = ["This row", *(f"Near: {name}" for name in names)]
     cells = rows.fillna("").map(lambda cell: f"<div>{escape(cell)}</div>").set_axis(titles)
     table = cells.rename(index=escape, columns=escape)
+    table.columns.name = f"{table.shape[1]} columns →" if table.shape[1] > FITTING_COLUMNS else None
     st.html(table.to_html(border=0, classes="given", escape=False))
 
 
@@ -144,7 +147,7 @@ def _offer_classes(result: Result, answers: Answers, position: int, entry: Entry
         keys = keys_of(in_order[: len(run.classes)], in_order[len(run.classes) :])
         shown = shown[: 2 * BUTTONS]
     for label in shown:
-        give = partial(answering.give, data_name, [replace(entry, answer=label)])
+        give = partial(answering.reply, data_name, replace(entry, answer=label))
         shortcut, key = keys[names[label]] or None, _key(f"class-{label!r}", entry)
         widgets.button(literal(names[label]), key, give, shortcut=shortcut)
     typed = widgets.bind(
@@ -164,4 +167,4 @@ def _show_curve(run: Run) -> None:
         lambda: answer_curve(run, progress=lambda done: place.progress(done, "Answering")),
     )
     with place:
-        chart(answer_curves(table), "accuracy-by-answers")
+        chart(answer_curves(table, CURVE_HEIGHT), "accuracy-by-answers")

@@ -98,16 +98,29 @@ def pick_columns(project: Project, tables: list[Table], data: Dataset | None) ->
         keys = found.label, found.domain, next(iter(found.ids), None)
         label, domain, id_ = (titles.get(key or "") for key in keys)
     boxes: list[tuple[str, str, dict[Any, str], str | None]] = [
-        ("label_column", "Label column", names, label),
         ("domain_column", "Domain column", {None: "None: one domain a file"} | names, domain),
         ("id_column", "Id column", {None: "Detect, or number the rows"} | names, id_),
     ]
-    for place, box in zip(st.columns(3), boxes, strict=True):
+    # A column that a file lacks can be the label, but no feature.
+    lacking = [t for key, t in titles.items() if not all(key in each.columns for each in tables)]
+    left, *others = st.columns(3)
+    with left:
+        relabel = partial(_relabel, project.id, [label] if label in lacking else [])
+        widgets.select(f"{project.id}-label", "Label column", names, label, relabel)
+    for place, box in zip(others, boxes, strict=True):
         with place:
             _pick(project.id, *box)
     if found:
         _pick_features(project, titles, found)
     _preview(tables)
+
+
+def _relabel(id_: str, to_ignore: list[str], label: str) -> None:
+    def change(reading: Reading) -> Reading:
+        ignored = [title for title in (*reading.ignore_columns, *to_ignore) if title != label]
+        return replace(reading, label_column=label, ignore_columns=ignored)
+
+    _change(id_, change)
 
 
 def _pick_features(project: Project, titles: dict[str, str], found: roles.Roles) -> None:

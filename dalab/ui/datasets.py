@@ -52,7 +52,8 @@ def _shared(name: str) -> Dataset:
         return serve.opening.data
     if name.startswith(serve.MARK):
         raise InputError(
-            "This project is for files that `dalab DATA` was started on. Start it so again."
+            "This project holds no files: it is for those that were named when dalab was started. "
+            "Start dalab on them again, or download the project and upload it with them."
         )
     if name not in TITLES:
         raise InputError("That data set is not available here. Choose one in the sidebar.")

@@ -14,7 +14,7 @@ from dalab.projects.store import GONE
 from dalab.ui import datasets, idle, projects, state, widgets
 from dalab.ui.text import friendly_errors, show_messages
 
-SCRIPT = Path(__file__).with_name("history.js").read_text()
+SCRIPT = "".join(Path(__file__).with_name(name).read_text() for name in ("history.js", "keys.js"))
 
 
 def show(page: Page, assets: Path) -> None:

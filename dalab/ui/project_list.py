@@ -12,7 +12,6 @@ from dalab.errors import count_of
 from dalab.projects import snapshots
 from dalab.projects.archive import to_file
 from dalab.projects.project import MAX_NAME, Project
-from dalab.projects.store import DAY
 from dalab.runs.run import Run
 from dalab.ui import datasets, projects, state, widgets
 from dalab.ui.picker import on_data
@@ -95,8 +94,7 @@ def _about(project: Project) -> str:
         "file": len(snapshots.items(project.files)),
         "answer": sum(answer is not None for answer in last.values()),
     }
-    days = int((time.time() - store.last_used(project.id)) / DAY)
-    used = f"last used {count_of(days, 'day')} ago" if days else ""
+    used = time.strftime("last used %Y-%m-%d %H:%M", time.localtime(store.last_used(project.id)))
     kept = "does not expire" if store.limits.days < math.inf and not project.expires else ""
     held = [count_of(count, noun) for noun, count in counts.items() if count]
     return ", ".join(filter(None, [*held, used, kept]))

@@ -5,7 +5,7 @@ import secrets
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakSet, WeakValueDictionary
 
@@ -200,8 +200,4 @@ def change_answers(name: str, edit: Change) -> None:
 
 
 def record(name: str, entries: Sequence[Entry]) -> None:
-    def add(project: Project) -> Project:
-        last = [replace(entry, step=0) for entry in project.answers[-1:]]
-        return project if not entries or last == list(entries) else project.with_entries(entries)
-
-    change_answers(name, add)
+    change_answers(name, lambda project: project.with_entries(entries))

@@ -38,7 +38,7 @@ def show(result: Result) -> None:
     if run.answers:
         files["answers.csv"] = lambda: answers_csv(run)
     if project := projects.current():
-        project_list.offer_file(project, run, "The whole project")
+        project_list.offer_file(project, run, "The project, as one file")
     take_away(run.command(), run.python(), files=files)
     pictures = run.data[run.targets[0]].pictures is not None
     later = st.file_uploader(

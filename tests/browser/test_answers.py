@@ -131,6 +131,7 @@ def test_a_new_class_moves_no_key_and_the_list_corrects_and_clears(page, app):
     key(page, "Enter")
     press(page, "Make “smudge” a class")
     second = asked(page)[1]
+    page.get_by_role("slider").first.focus()
     key(page, "1")
     third = asked(page)[1]
     key(page, "q")

@@ -65,7 +65,6 @@ def test_the_main_job_through_a_reload_a_restart_and_another_browser(
         press(page, "Get predictions")
         select(page, "Method", "JDA")
         for name in "123":
-            page.get_by_role("button", name="Undo").focus()
             key(page, name)
         expected = predictions(page)
         reload(page)
@@ -82,7 +81,7 @@ def test_the_main_job_through_a_reload_a_restart_and_another_browser(
         key(page, "Enter")
         page.keyboard.press("Escape")
         assert "**March** 2 files, 3 answers" in page.inner_text(".st-key-projects")
-        file = download(page, page.get_by_role("button", name="Download"))
+        file = download(page, page.get_by_role("button", name="Download").first)
         file = file.rename(tmp_path / "March.dalab")
         press(page, "Open")
         assert (
@@ -102,15 +101,15 @@ def test_two_tabs_keep_each_other_s_answers_and_their_own_runs(new_page, app, mo
     upload(first, app, *month(0))
     press(first, "Get predictions")
     visit(second, first.url)
-    key(second, "s")
     key(second, "1")
-    select(first, "Method", "CORAL")
-    first.get_by_role("button", name="Undo").focus()
+    key(first, "2")  # on the same question
+    assert answers(first) == 1 and "ignored" in first.inner_text(".st-key-receipt")
+    select(first, "Method", "SA")
     key(first, "2")
     reload(second)
     assert (answers(first), answers(second)) == (2, 2) and "method=auto" in second.url
     visit(second, f"{app}/?data={parse_qs(urlparse(first.url).query)['data'][0]}")
-    assert "method=coral" in second.url
+    assert "method=sa" in second.url
 
 
 def test_next_month_s_file_is_not_given_this_month_s_answers(page, app, month):
@@ -125,8 +124,12 @@ def test_next_month_s_file_is_not_given_this_month_s_answers(page, app, month):
     assert "Set aside and not used: 4 answers" in page.inner_text("body").replace("\u2060", "")
     assert pd.read_csv(save(page, "predictions.csv")).prediction.tolist() == plate(1).label.tolist()
     key(page, "Escape")
-    press(page, "Use 4 by id")
-    assert answers(page) == 4
+    for action, count in ("Use 4 by id", 4), ("Discard them", 0):
+        page.get_by_role("button", name="Options").click()
+        press(page, action)
+        assert answers(page) == count and not page.get_by_text("Set aside").count()
+        press(page, "Undo")
+        assert answers(page) == 0 and page.get_by_text("Set aside").is_visible()
 
 
 def test_files_of_one_name_and_an_emptied_list_of_features(page, app, month):

@@ -310,3 +310,11 @@ def test_a_bad_file_is_refused_and_changes_nothing(store, project, change, words
 
 def test_the_answers_in_a_link_of_version_0_2_are_read(run):
     assert from_link(run, ["36d21.7.3", "36d21.9.", "00000.1.1", "36d21.449.1"]) == {7: "3"}
+
+
+def test_keep_both_brings_back_the_answers_of_a_file_that_was_sorted(store, project):
+    add(store, project, files(plate()[::-1])[1])
+    project = add(store, project, files(plate(1))[1])
+    run = run_of(store.change(project.id, edit=partial(snapshots.restore, project.files)))
+    start = run.target_span("plate (2)").start
+    assert run.answers == {start + 79 - row: plate().label[row] for row in range(8)}

@@ -14,7 +14,8 @@ from samples import plate, write_tables
 
 import dalab
 from dalab.reports.tables import to_csv
-from dalab.runs.saved import Saved, to_json
+from dalab.runs.locating import locate
+from dalab.runs.saved import Saved, mentions, to_json
 from dalab.runs.sheet import read_sheet, sheet_of
 
 
@@ -146,3 +147,28 @@ def test_a_sheet_that_libreoffice_has_saved(tmp_path, ending):
 def test_a_version_3_settings_file_opens():
     run = dalab.open_run(Path(__file__).with_name("settings-v3.json"), run_on(plate()[::-1]).data)
     assert run.answers == {76: "oak", 79: "yew"}
+
+
+@pytest.mark.parametrize("ids", [True, False])
+def test_common_values_never_carry_an_answer_to_a_stranger(ids):
+    def survey(seed):
+        scores = np.random.default_rng(seed).integers(1, 6, (300, 4))
+        table = (
+            pd.DataFrame(scores).add_prefix("q").assign(label=np.where(scores[:, 0] > 2, "a", "b"))
+        )
+        return table.assign(id=[f"{seed}-no{row}" for row in range(300)]) if ids else table
+
+    def run(seed):
+        return dalab.Run(dalab.load({"s": survey(0), "t": survey(seed)}), ["s"], ["t"])
+
+    first, second = run(1), run(2)
+    for mention in mentions(first, range(40)):
+        assert locate(second.data, [mention], ["t"])[0].by != "values"
+
+
+def test_only_a_sheet_s_values_may_be_rounded():
+    target = plate().round(0)
+    run = run_on(target).with_answers(target.label[:8])
+    with pytest.raises(dalab.InputError, match="cannot be found"):
+        reopened(run, plate())
+    assert len(dalab.read_answers(run_on(plate()), filled_in(target))) == 10

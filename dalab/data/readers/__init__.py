@@ -104,17 +104,19 @@ class _Found:
         return tables
 
 
+def is_sheet(table: Table, tables: Sequence[Table]) -> bool:
+    """A sheet of `dalab ask` has its answers after the id, and lacks the sources' label."""
+    others = {key for each in tables if each is not table for key in each.columns}
+    return bool("answer" in {*list(table.columns)[1:3]} - others and others - table.columns.keys())
+
+
 def _is_aside(table: Table, tables: Sequence[Table]) -> bool:
     """Whether it is about the data: a list of the columns, earlier predictions, or answers."""
     largest = max(tables, key=lambda each: len(each) * len(each.columns))
     if not table.headed or not largest.headed or table is largest:
         return False
     shared = table.columns.keys() & largest.columns.keys()
-    if table.columns.keys() - shared >= PREDICTIONS:
-        return True
-    # A sheet of `dalab ask` has its answers after the id, and lacks the sources' label.
-    others = {key for each in tables if each is not table for key in each.columns}
-    if "answer" in {*list(table.columns)[1:3]} - others and others - table.columns.keys():
+    if table.columns.keys() - shared >= PREDICTIONS or is_sheet(table, tables):
         return True
     wordy = sum(2 * len(column.words) > len(table) for column in table.columns.values())
     return 2 * len(shared) < len(table.columns) <= 2 * wordy and len(table.columns) < len(
