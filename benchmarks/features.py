@@ -14,11 +14,16 @@ import pandas as pd
 from common import generated, header, row, timed
 
 # isort: split
-from browsing import CHROMIUM, DALAB, FLAGS, acting, open_page, press, serving, visit
+from browsing import CHROMIUM, DALAB, FLAGS, acting, open_page, press, reload, serving, visit
 from playwright.sync_api import sync_playwright
 from sklearn.naive_bayes import GaussianNB
 
 import dalab
+from dalab.projects import uploads
+from dalab.projects.answers import entries_for
+from dalab.projects.archive import to_file
+from dalab.projects.limits import Limits
+from dalab.projects.store import Store
 
 OWN = "sklearn.naive_bayes:GaussianNB"
 
@@ -38,11 +43,16 @@ def in_python(file, later):
     dalab.ask(result := dalab.solve(run()), 1)
     seconds["next question"] = timed(answer, 1, before=list)[0]
     seconds["later rows"] = timed(lambda: dalab.label_later(result, later), 1, before=list)[0]
+    many = result.run.with_answers(dict.fromkeys(range(200), 0))
+    project = uploads.receive(Store.of("", Limits()), None, [(file.name, file.read_bytes())])[0]
+    saved = file.with_suffix(".dalab")
+    saved.write_bytes(to_file(project.with_entries(entries_for(many, many.answers))))
+    seconds["open a project"] = timed(lambda: dalab.open_run(saved), 1, before=list)[0]
     return seconds
 
 
 def in_shell(file, later):
-    """In this order, so that the last two find the fit on disk."""
+    """In this order, so that the last three find the fit on disk."""
     lines = {
         "predictions": ["run", "--out", file.with_name("out.csv")],
         "diagnosis": ["diagnose"],
@@ -50,9 +60,11 @@ def in_shell(file, later):
         "next question": ["ask", "-n", "1"],
         "later rows": ["predict", "--rows", later],
     }
+    lines = {name: [*words, file] for name, words in lines.items()}
+    lines["open a project"] = ["ask", "-n", "1", file.with_suffix(".dalab")]
     return {
         name: timed(
-            lambda w=words: subprocess.run([*DALAB, *w, file], check=True, capture_output=True), 1
+            lambda w=words: subprocess.run([*DALAB, *w], check=True, capture_output=True), 1
         )[0]
         for name, words in lines.items()
     }
@@ -78,6 +90,8 @@ def in_browser(browser, file):
         with acting(page):
             page.keyboard.press("1")
         lap("next question")
+        reload(page)
+        lap("open a project")
         press(page, "Shift", "link")
         lap("diagnosis")
         press(page, "Compare", "link")
@@ -100,7 +114,7 @@ with sync_playwright() as playwright:
             frames[-1] = frames[-1].drop(columns="label")
             pd.concat(frames).to_csv(file, index=False, float_format="%.4f")
             frames[-1][:100].to_csv(later, index=False)
-            found = []
+            found, os.environ["DALAB_PROJECTS"] = [], str(Path(folder, "projects"))
             for measure in in_python, in_shell:
                 os.environ["DALAB_CACHE"] = str(Path(folder, measure.__name__))
                 found.append(measure(file, later))

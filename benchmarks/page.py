@@ -1,4 +1,4 @@
-"""The whole of Explore after a key press, beside the first release's, in Chromium.
+"""The whole of Explore after a key press, beside the release's, in Chromium.
 
 DALAB_DATA=... python benchmarks/page.py [--no-release]
 """
@@ -43,7 +43,7 @@ def measure(browser, code, query):
         press(page, "ArrowRight")
         notches = []
         for _ in range(3):
-            page.wait_for_timeout(1000 * PAUSE * (code == ROOT))
+            page.wait_for_timeout(1000 * PAUSE)
             notches.append(press(page, "ArrowRight"))
         page.wait_for_timeout(1000)
         seen = [press(page, "ArrowLeft") for _ in range(4)]

@@ -142,7 +142,8 @@ def _rows(log: Sequence[Entry], run: Run) -> tuple[dict[object, Row | None], set
 
 def _relocated(sought: list[Mention], run: Run) -> list[Located]:
     """In the domain that they name or, as that name may have gone to a new file, in a target."""
-    others = run.targets if all(mention.values for mention in sought) else ()
+    others = [name for name in run.targets if {name} != {mention.domain for mention in sought}]
+    others = others if all(mention.values for mention in sought) else []
     for named in sought, *([replace(m, domain=name) for m in sought] for name in others):
         located = locate(run.data, named, run.targets)
         if any(each.row for each in located):

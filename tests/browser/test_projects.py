@@ -83,7 +83,8 @@ def test_the_main_job_through_a_reload_a_restart_and_another_browser(
         assert "**March** 2 files, 3 answers" in page.inner_text(".st-key-projects")
         file = download(page, page.get_by_role("button", name="Download").first)
         file = file.rename(tmp_path / "March.dalab")
-        press(page, "Open")
+        with acting(page):
+            page.locator(".st-key-projects").get_by_role("button", name="Open").click()
         assert (
             predictions(page)
             == expected
