@@ -1,12 +1,11 @@
 """The names that `import dalab` offers."""
 
-from dalab.cache import clear_cache
 from dalab.data import Dataset, Domain, load
 from dalab.errors import InputError
-from dalab.methods import METHODS
 from dalab.plots.plot import plot
 from dalab.projects.archive import open_run
 from dalab.runs.asking import ask
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.outputs import adapted_features, label_later, predictions, probabilities
 from dalab.runs.presets import preset
 from dalab.runs.result import Result, solve
@@ -14,6 +13,7 @@ from dalab.runs.run import Run
 from dalab.runs.saved import save_run
 from dalab.runs.sheet import read_answers
 from dalab.runs.shift import Shift, diagnose
+from dalab.runtime.cache import clear_cache
 from dalab.studies.answering import answer_curve
 from dalab.studies.designs import ablate, compare, sweep, tune
 from dalab.studies.reproduce import reproduce

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dalab.methods.method import Method
+    from dalab.runs.estimators.method import Method
     from dalab.runs.run import Run
 
 # What `dalab DATA` was started on. Every visitor opens on it.

@@ -5,12 +5,12 @@ import streamlit as st
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import colorings
 from dalab.runs.result import solved
+from dalab.runtime import idle
 from dalab.ui import (
     ahead,
     answer_list,
     answers,
     explore,
-    idle,
     inspection,
     projects,
     take_home,

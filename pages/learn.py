@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from dalab.cache import remember
 from dalab.lessons import LESSONS
+from dalab.runtime.cache import remember
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import query_for

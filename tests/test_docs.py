@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from samples import clinic, write_tables
 
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.run import show
 
 ROOT = Path(__file__).parents[1]

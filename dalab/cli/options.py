@@ -70,11 +70,11 @@ class Inputs:
         """The run, once it is clear that `outputs` can be written."""
         from dalab.data import load
         from dalab.data.reading import Reading
-        from dalab.files import check_outputs
-        from dalab.methods.method import import_method
         from dalab.projects.archive import StoredRun
+        from dalab.runs.estimators.method import import_method
         from dalab.runs.run import Run
         from dalab.runs.sheet import read_sheet
+        from dalab.runtime.files import check_outputs
 
         if self.method and self.method[1:]:
             raise InputError("Give one --method, or use `dalab compare`.")

@@ -44,8 +44,8 @@ def list_projects() -> None:
 def export(id_: Id, file: Annotated[Path, Argument(help="Ends in .dalab.")]) -> None:
     """Write a project as one file, which the Data page and every command open."""
     from dalab.data.readers.folder import PROJECT_SUFFIX, is_project
-    from dalab.files import check_outputs, write
     from dalab.projects.archive import to_file
+    from dalab.runtime.files import check_outputs, write
 
     if not is_project(file):
         raise InputError(f"{file.name} must end in {PROJECT_SUFFIX}.")

@@ -29,7 +29,7 @@ def open_app(
     added = []
     if inputs.method:
         from dalab.data import TITLES
-        from dalab.methods.method import import_method
+        from dalab.runs.estimators.method import import_method
 
         added, inputs.method = list(map(import_method, inputs.method)), inputs.method[:1]
         if not inputs.data and not inputs.settings:
@@ -67,8 +67,8 @@ def _write_files(
     save: Path | None,
     report: Path | None,
 ) -> None:
-    from dalab.files import write
     from dalab.runs.result import solved
+    from dalab.runtime.files import write
 
     if out or features or save:
         from dalab.reports import tables
@@ -134,7 +134,7 @@ def ask(
 
 
 def _send(content: bytes, out: Path | None) -> None:
-    from dalab.files import write
+    from dalab.runtime.files import write
 
     if out:
         write(out, content)
@@ -152,11 +152,11 @@ def predict(
     out: Out = None,
 ) -> None:
     """Label later rows of the target. The fit comes from the cache, once it has been made."""
-    from dalab.files import check_outputs
     from dalab.reports.tables import to_csv
     from dalab.runs.outputs import label_later, later_rows
     from dalab.runs.result import solved
     from dalab.runs.stored import stored_fits
+    from dalab.runtime.files import check_outputs
 
     check_outputs([out], [rows, *rows.rglob("*")])
     task = inputs.run(out)

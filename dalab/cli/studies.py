@@ -124,9 +124,9 @@ def compare(
     scheduler: Scheduler = None,
 ) -> None:
     """Compare methods (repeat --method). --set applies to the first."""
-    from dalab.files import write
-    from dalab.methods.method import import_method
     from dalab.reports import comparison, tables
+    from dalab.runs.estimators.method import import_method
+    from dalab.runtime.files import write
     from dalab.studies import designs, intervals
 
     names = [name for text in inputs.method or designs.USUAL for name in text.split(",")]
@@ -159,7 +159,7 @@ def reproduce(
     scheduler: Scheduler = None,
 ) -> None:
     """Recompute a paper's tables."""
-    from dalab.files import check_outputs
+    from dalab.runtime.files import check_outputs
     from dalab.studies.reproduce import EXPLANATIONS, paper_table, reproduce, side_by_side
 
     check_plot(plot)
@@ -240,8 +240,8 @@ def _print(table: "pd.DataFrame", columns: list[str] | None = None) -> None:
 
 def _write(table: "pd.DataFrame", out: Path | None, plot: Path | None) -> None:
     """Before anything is printed, since a reader such as `head` may end the command there."""
-    from dalab.files import write
     from dalab.reports.tables import to_csv
+    from dalab.runtime.files import write
 
     if out:
         write(out, to_csv(table))

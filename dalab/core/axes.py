@@ -6,7 +6,7 @@ import numpy as np
 from scipy import linalg
 
 from dalab.core.arrays import Array, evenly_spaced
-from dalab.core.parallel import gram, product, sum_blocks
+from dalab.runtime.parallel import gram, product, sum_blocks
 
 # Up to this size the decomposition is cheap enough to do exactly, and in double precision.
 DOUBLE_UP_TO = 160

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from dalab.core.arrays import Array
-from dalab.core.parallel import stack_blocks
+from dalab.runtime.parallel import stack_blocks
 
 # A quadratic in two coordinates has five unknowns, so its fit needs more neighbours than that.
 HESSIAN_NEIGHBORS = 8

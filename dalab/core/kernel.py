@@ -6,8 +6,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from dalab.core.arrays import Array, evenly_spaced
-from dalab.core.parallel import stack_blocks, sum_blocks
 from dalab.core.quadratic import Quadratic
+from dalab.runtime.parallel import stack_blocks, sum_blocks
 
 # Keeps the landmarks' kernel positive definite in single precision, with duplicates too.
 JITTER = 1e-4

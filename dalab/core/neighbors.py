@@ -3,7 +3,7 @@
 import numpy as np
 
 from dalab.core.arrays import Array, class_means, class_rows, evenly_spaced
-from dalab.core.parallel import map_blocks, stack_blocks
+from dalab.runtime.parallel import map_blocks, stack_blocks
 
 # Above this many (query, reference) pairs the search is approximate.
 EXACT_PAIRS = 500_000_000

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import linalg, sparse, special
 
 from dalab.core.arrays import Array, class_rows, evenly_spaced
-from dalab.core.parallel import checkpoint, stack_blocks
+from dalab.runtime.parallel import checkpoint, stack_blocks
 
 Rows = Any  # an array, or a CSR array
 

@@ -8,8 +8,8 @@ import numpy as np
 from dalab.core.arrays import Array, evenly_spaced, sample_with_every_class, unit
 from dalab.core.kernel import Nystrom
 from dalab.core.neighbors import neighborhoods
-from dalab.core.parallel import stack_blocks, sum_blocks
-from dalab.core.shares import shares_explain
+from dalab.core.proportions import shares_explain
+from dalab.runtime.parallel import stack_blocks, sum_blocks
 
 RECIPES = (
     "auto",

@@ -8,8 +8,8 @@ import numpy as np
 from dalab.core.arrays import Array, class_means, evenly_spaced
 from dalab.core.axes import Axes
 from dalab.core.neighbors import hardest_pairs
-from dalab.core.parallel import gram, sum_blocks
 from dalab.core.quadratic import Quadratic, squares
+from dalab.runtime.parallel import gram, sum_blocks
 
 # In a larger domain, the hardest-pair scatter is estimated from this many rows.
 MAX_ANCHORS = 4096

@@ -8,7 +8,7 @@ from scipy import special
 from dalab.core.arrays import Array, evenly_spaced, unit
 from dalab.core.axes import principal_axes
 from dalab.core.neighbors import nearest, neighborhoods, squared_gaps
-from dalab.core.parallel import stack_blocks
+from dalab.runtime.parallel import stack_blocks
 
 LEVEL = 0.001  # the chance that the test on columns, or that on neighbours, rejects wrongly
 ENERGY_LIMIT = 3  # times the energy distance that is expected without a shift

@@ -11,7 +11,7 @@ import numpy as np
 
 from dalab.data.dataset import Dataset, Domain
 from dalab.errors import InputError
-from dalab.files import cache_folder
+from dalab.runtime.files import cache_folder
 
 OFFICE_CLASSES = dict(
     enumerate(

@@ -6,7 +6,7 @@ from urllib.request import urlopen
 
 from dalab.data.catalogue import Entry, blob_id, entries
 from dalab.errors import InputError
-from dalab.files import write
+from dalab.runtime.files import write
 
 Progress = Callable[[str, int, int], object]  # file name, bytes so far, bytes in all or 0
 

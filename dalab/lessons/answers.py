@@ -1,10 +1,10 @@
 """What a few labels are worth, and what they tell about the accuracy."""
 
-from dalab.cache import remember
 from dalab.data import load
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene
 from dalab.plots.answers import answer_curves
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember
 from dalab.studies.answering import answer_curve
 
 COUNTS = 5, 10, 20, 40

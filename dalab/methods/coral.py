@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from dalab.core.arrays import Array
-from dalab.core.parallel import product
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, ClassifierKind, Param
-from dalab.methods.problem import Problem
 from dalab.methods.projection import label_through
+from dalab.runtime.parallel import product
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class CORAL(Adapter):
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         floor = max(self.lam, 1e-4) * (problem.X.var(0, dtype=float).mean() or 1)
-        (Ps, source), (Pt, target) = problem.own_axes(self._axis_count())
+        (Ps, source), (Pt, target) = problem.own_axes(self.axis_count())
         stretches = [(Ps, (1 + source / floor) ** -0.5), (Pt, (1 + target / floor) ** 0.5)]
         start, end = problem.X[problem.source].mean(0), problem.target_cloud.mean(0)
         yield label_through(Recolouring(start, stretches, end), problem, self.classifier)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from dalab.core.terms import balanced_mmd, class_separation
-from dalab.methods.base import Step
+from dalab.methods.base.adapter import Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import Param, Rounds, Tolerance
-from dalab.methods.problem import Problem
 from dalab.methods.projection import Projector
 
 

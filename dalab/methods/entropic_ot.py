@@ -8,11 +8,11 @@ import numpy as np
 
 from dalab.core.arrays import Array, class_means, evenly_spaced, sample_with_every_class
 from dalab.core.neighbors import nearest
-from dalab.core.parallel import product
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import ClassifierKind, Param, Rounds, Tolerance
-from dalab.methods.problem import Problem
 from dalab.methods.projection import label_through
+from dalab.runtime.parallel import product
 
 MAX_ROWS = 4000  # of each side, in the plan
 SMOOTHING = 1e-3  # under the square roots of the class penalty, as in POT

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from dalab.core.kernel import Nystrom, solve_weights
-from dalab.core.parallel import product
+from dalab.core.manifold import Manifold
 from dalab.core.terms import balanced_mmd, joint_mmd, ridge
-from dalab.methods.base import Step
-from dalab.methods.manifold import Manifold
+from dalab.methods.base.adapter import Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.mvda import MVDA
 from dalab.methods.params import (
     AUTO,
@@ -18,8 +18,8 @@ from dalab.methods.params import (
     Smoothness,
     SuitedLandmarks,
 )
-from dalab.methods.problem import Problem
 from dalab.methods.projection import label_by_nearest, project
+from dalab.runtime.parallel import product
 
 FEWEST_LANDMARKS, LANDMARKS_A_CLASS, MOST_LANDMARKS = 400, 40, 1000
 MOST_KERNEL_VALUES = 20_000_000
@@ -90,7 +90,7 @@ class ICDAV(MVDA):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         axes = self._axes(problem)
         source, fixed = problem.source_means(axes.X), self._fixed_terms(problem, axes)
-        manifold = Manifold(problem, self.n_neighbors, self.rho, self.omega)
+        manifold = Manifold(len(problem.y), self.n_neighbors, self.rho, self.omega, problem.shared)
         eta, labels = 0.0, None
         while True:
             # 1. Project, as MVDA does. The first pseudo-labels are 1-NN's.

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from dalab.core.terms import balanced_mmd
-from dalab.methods.base import Step
+from dalab.methods.base.adapter import Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import Rounds, Tolerance
-from dalab.methods.problem import Problem
 from dalab.methods.projection import Projector
 
 

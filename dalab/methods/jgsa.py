@@ -8,12 +8,12 @@ from scipy.linalg import block_diag
 
 from dalab.core.arrays import unit
 from dalab.core.eigen import fix_signs, least_eigenvectors
-from dalab.core.parallel import gram, product
 from dalab.core.terms import between_scatter, within_scatter
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, FewComponents, Param, Rounds, Tolerance
-from dalab.methods.problem import Problem
 from dalab.methods.projection import TwoMaps, label_by_nearest, label_through
+from dalab.runtime.parallel import gram, product
 
 
 class JGSA(Adapter):

@@ -7,11 +7,11 @@ from typing import Annotated
 import numpy as np
 
 from dalab.core.arrays import Array
-from dalab.core.parallel import gram, product
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, ClassifierKind, Param
-from dalab.methods.problem import Problem
 from dalab.methods.projection import label_through
+from dalab.runtime.parallel import gram, product
 
 
 @dataclass(frozen=True)

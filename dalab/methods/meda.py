@@ -9,12 +9,12 @@ from dalab.core.arrays import Array, unit
 from dalab.core.graphs import laplacian
 from dalab.core.kernel import Nystrom, RowPenalty, solve_weights
 from dalab.core.neighbors import neighborhoods
-from dalab.core.parallel import product
 from dalab.core.terms import balanced_mmd, ridge
 from dalab.methods import params
-from dalab.methods.base import Adapter, Step
-from dalab.methods.problem import Problem
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.projection import Projection, label_by_nearest
+from dalab.runtime.parallel import product
 
 
 def geodesic_flow(Ps: Array, Pt: Array) -> Array:

@@ -6,9 +6,9 @@ from typing import Annotated
 from dalab.core.axes import Axes
 from dalab.core.quadratic import Quadratic
 from dalab.core.terms import balanced_mmd, ridge, within_scatter
-from dalab.methods.base import Step
+from dalab.methods.base.adapter import Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import Balance, Param, Rounds, Tolerance
-from dalab.methods.problem import Problem
 from dalab.methods.projection import Projector, label_by_nearest, project
 
 

@@ -9,12 +9,12 @@ from dalab.core.arrays import Array, unit
 from dalab.core.axes import Axes
 from dalab.core.classifiers import NearestNeighbor, train
 from dalab.core.eigen import least_directions
-from dalab.core.parallel import product, stack_blocks
 from dalab.core.quadratic import Quadratic
 from dalab.core.terms import ridge, variance
-from dalab.methods.base import Adapter, Embedder, Step
+from dalab.methods.base.adapter import Adapter, Embedder, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, Components, Kernel, Ridge
-from dalab.methods.problem import Problem
+from dalab.runtime.parallel import product, stack_blocks
 
 
 @dataclass(frozen=True)

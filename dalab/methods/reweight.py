@@ -8,10 +8,10 @@ import numpy as np
 from scipy.special import softmax
 
 from dalab.core.arrays import Array
-from dalab.core.parallel import product
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, Param, share
-from dalab.methods.problem import Problem
+from dalab.runtime.parallel import product
 
 LEAST_EFFECTIVE = 0.5  # Kish's effective sample size, as a share of the rows
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, ClassifierKind, FewComponents
-from dalab.methods.problem import Problem
 from dalab.methods.projection import TwoMaps, label_through
 
 

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import Annotated
 
 from dalab.core.terms import ridge
-from dalab.methods.base import Adapter, Step
+from dalab.methods.base.adapter import Adapter, Step
+from dalab.methods.base.problem import Problem
+from dalab.methods.base.tdddc_terms import Terms, axes_that_matter
 from dalab.methods.params import (
     AUTO,
     AxisCount,
@@ -15,9 +17,7 @@ from dalab.methods.params import (
     Tolerance,
     choice,
 )
-from dalab.methods.problem import Problem
 from dalab.methods.projection import label_by_nearest, project
-from dalab.methods.tdddc_terms import Terms, axes_that_matter
 
 
 class TDDDC(Adapter):

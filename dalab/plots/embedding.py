@@ -8,8 +8,8 @@ from scipy.linalg import orthogonal_procrustes
 from dalab.core.arrays import Array
 from dalab.core.axes import principal_axes
 from dalab.core.neighbors import neighborhoods, squared_gaps
-from dalab.core.parallel import own_threads
 from dalab.plots import umap_process
+from dalab.runtime.parallel import own_threads
 
 LAYOUTS = {"pca": "PCA", "tsne": "t-SNE", "umap": "UMAP"}
 NEIGHBORS = 15

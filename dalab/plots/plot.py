@@ -7,7 +7,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.errors import InputError
-from dalab.files import write
 from dalab.plots import bars, comparison, sweeps
 from dalab.plots.answers import answer_curves
 from dalab.plots.embedding import LAYOUTS
@@ -15,6 +14,7 @@ from dalab.plots.report import before_and_after
 from dalab.plots.shift import what_changed
 from dalab.runs.result import Result, solve
 from dalab.runs.shift import Shift
+from dalab.runtime.files import write
 from dalab.studies.designs import varied
 from dalab.studies.intervals import summarize
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from dalab.methods.base import Round
+from dalab.methods.base.adapter import Round
 from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, heading, level, line, tag
 from dalab.runs.truth import Truth
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from dalab.cache import remember
-from dalab.runs.locating import Located, Mention, Row, locate
+from dalab.active.locating import Located, Mention, Row, locate
 from dalab.runs.run import Run
 from dalab.runs.saved import mentions
+from dalab.runtime.cache import remember
 
 OTHER_LABEL, OTHER_ROWS = "another label column", "rows that these files lack"
 

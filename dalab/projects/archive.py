@@ -15,12 +15,12 @@ from dalab.data.readers.file import File
 from dalab.data.readers.folder import PROJECT_FILES, is_project, unzip, visible_in
 from dalab.data.reading import BACKBONES, Reading
 from dalab.errors import InputError, count_of
-from dalab.methods.method import MethodLike
 from dalab.projects import snapshots
 from dalab.projects.answers import Answers
 from dalab.projects.contents import Contents
 from dalab.projects.project import MAX_BYTES, Project
 from dalab.projects.store import INDEX, Store
+from dalab.runs.estimators.method import MethodLike
 from dalab.runs.run import Run
 from dalab.runs.saved import Saved
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dalab.errors import InputError
-from dalab.files import number_in_environment
+from dalab.runtime.files import number_in_environment
 
 GB = 2**30
 HOSTED = {"DALAB_KEEP_DAYS": 30, "DALAB_DISK_GB": 20, "DALAB_BROWSER_GB": 2}

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dalab.active.locating import Mention
 from dalab.data import Dataset
 from dalab.data.reading import Reading, tidy
 from dalab.errors import InputError, listed
-from dalab.methods.method import MethodLike
 from dalab.projects.answers import Answers, Entry, entries_for
-from dalab.runs.locating import Mention
+from dalab.runs.estimators.method import MethodLike
 from dalab.runs.presets import default_method, has_preset
 from dalab.runs.run import Run
 from dalab.runs.saved import Saved, named_method, plain_cells

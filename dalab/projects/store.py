@@ -20,12 +20,17 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from dalab import cache
 from dalab.errors import InputError
-from dalab.files import atomic_write, private_folder, remove_orphaned_scratch, scratch_folder
 from dalab.projects import snapshots
 from dalab.projects.limits import LEAST_BYTES, Limits
 from dalab.projects.project import Project
+from dalab.runtime import cache
+from dalab.runtime.files import (
+    atomic_write,
+    private_folder,
+    remove_orphaned_scratch,
+    scratch_folder,
+)
 
 INDEX = "project.json"
 ID, OWNER = re.compile(r"project-[0-9a-f]{12}"), re.compile(r"browser-[0-9a-f]{32}")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dalab.methods.method import Method, MethodLike
+from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.run import Run, show
 from dalab.studies.designs import Grid, task_option
 

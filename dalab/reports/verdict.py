@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dalab.autoda.estimator import Report
 from dalab.errors import count_of
-from dalab.methods.auto import Report
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
 from dalab.runs.result import Result
 from dalab.runs.run import show

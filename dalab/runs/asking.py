@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from dalab.core.answers import questions
-from dalab.core.parallel import own_threads
+from dalab.active.classes import MAX_ANSWERS
+from dalab.active.correction import questions
 from dalab.errors import InputError
-from dalab.runs.answers import MAX_ANSWERS
 from dalab.runs.result import Result
 from dalab.runs.sheet import sheet_of
+from dalab.runtime.parallel import own_threads
 
 POOL = 400  # rows to choose from; more take longer, and choose no better
 

@@ -6,9 +6,11 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
-from dalab.cache import is_remembered, keep, remember
-from dalab.methods.base import Adapter, Round
+from dalab.core import reduction
+from dalab.methods.base.adapter import Adapter, Round
 from dalab.runs.run import Run
+from dalab.runtime import memory
+from dalab.runtime.cache import is_remembered, keep, remember, sharing
 
 Callback = Callable[[Round], bool | None]
 
@@ -20,11 +22,26 @@ class Fit:
     id: str = field(default_factory=lambda: uuid.uuid4().hex)  # keys what is derived from it
 
 
+def bytes_needed(X: reduction.Rows, classes: int, estimator: Adapter) -> int:
+    """The copies of the rows, their coordinates, their scores, and the square matrices."""
+    rows, features = X.shape
+    if reduction.is_wide(X):
+        features = reduction.AXES + reduction.TELLING_COLUMNS
+    side = min(rows, features)
+    axes, landmarks = min(estimator.axis_count(), side), getattr(estimator, "n_landmarks", None)
+    landmarks = min(rows, landmarks) if isinstance(landmarks, int) else 0
+    by_row = 12 * features + 12 * axes + 6 * landmarks + 16 * classes
+    squares = 8 * side**2 + 48 * (axes**2 + landmarks**2) + 100 * classes**2
+    return rows * by_row + 8 * features * axes + squares
+
+
 def new_fit(run: Run, callback: Callback | None = None) -> Fit:
     X, y, sample_domain = run.pack()
-    start = time.perf_counter()
-    model = run.estimator().fit(X, y, sample_domain, callback, missing=run.missing())
-    return Fit(model, time.perf_counter() - start)
+    model, mask = run.estimator(), run.missing()
+    with memory.reserved(bytes_needed(X, len(run.classes), model)), sharing():
+        start = time.perf_counter()
+        model.fit(X, y, sample_domain, callback, **({} if mask is None else {"missing": mask}))
+        return Fit(model, time.perf_counter() - start)
 
 
 def shared_fit(run: Run, callback: Callback | None = None) -> Fit:

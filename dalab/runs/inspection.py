@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.core.distance import separation
 from dalab.core.neighbors import nearest
@@ -13,6 +12,7 @@ from dalab.data import Domain
 from dalab.runs.points import Points
 from dalab.runs.result import Result
 from dalab.runs.run import Run, show
+from dalab.runtime.cache import remember
 
 Row = tuple[Domain, int]
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from dalab.active.accuracy_range import sharpened
 from dalab.core.arrays import Array
-from dalab.core.estimate import sharpened
 from dalab.data import Domain
 from dalab.data.later import Later, Rows, read_later
 from dalab.errors import InputError, listed

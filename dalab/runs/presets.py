@@ -7,8 +7,8 @@ from typing import Any
 
 from dalab.data import BENCHMARKS, TITLES, Dataset
 from dalab.errors import InputError
-from dalab.methods import find_method
-from dalab.methods.base import Adapter
+from dalab.methods.base.adapter import Adapter
+from dalab.runs.estimators.registry import find_method
 
 # No setting can be checked against labels on a user's files, so there the default has none.
 OWN_DATA_METHOD, BENCHMARK_METHOD = "auto", "td-ddc"

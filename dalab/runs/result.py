@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from dalab.cache import remember
+from dalab.active.accuracy_range import Estimate, estimate_accuracy, power_for, sharpened
+from dalab.active.learner import Learnt, Prior
 from dalab.core.arrays import Array
-from dalab.core.estimate import Estimate, estimate_accuracy, power_for, sharpened
-from dalab.core.parallel import own_threads
-from dalab.methods.base import Adapter
+from dalab.methods.base.adapter import Adapter
 from dalab.runs.fit import Callback, Fit, new_fit, share, shared_fit
-from dalab.runs.learning import Learnt, Prior
 from dalab.runs.run import Run, show
-from dalab.runs.scores import consistency
+from dalab.runs.scores import consistency, problem_of
 from dalab.runs.shift import Shift, shifts
 from dalab.runs.truth import Truth
+from dalab.runtime.cache import remember
+from dalab.runtime.parallel import own_threads
 
 T = TypeVar("T")
 
@@ -117,13 +117,18 @@ class Result:
             before = Result(self.run.without_answers(), self.fit)
             power = 1 if before.is_calibrated_itself else before.power
             with own_threads():
-                return Prior.of(before.run, self.model, power, self.shifts)
+                run = before.run
+                others = {
+                    run.ids[s.target]: s.candidates() for s in self.shifts if run.method == "auto"
+                }
+                rows, order = run.target_rows(), _content_order(run)
+                return Prior.of(self.model, rows, order, power, self.is_explained, others)
 
         return self._derived("prior", prepare)
 
     @cached_property
     def learnt(self) -> Learnt:
-        return self._derived(self.run.key, lambda: Learnt.of(self.run, self.prior))
+        return self._derived(self.run.key, lambda: Learnt.of(self.run.answers, self.prior))
 
     @cached_property
     def chances(self) -> Array:
@@ -192,6 +197,13 @@ class Result:
             right = guesses == self.learnt.labels
         calibrated_on = run.first_row() if self.is_explained else None
         return estimate_accuracy(confidence, held_out, right, calibrated_on)
+
+
+def _content_order(run: Run) -> Array:
+    """Each target has its share of any first few."""
+    problem = problem_of(run, "source")
+    rank = np.concatenate([np.linspace(0, 1, len(run.data[name])) for name in run.targets])
+    return (problem.order[problem.target] - len(problem.y))[np.argsort(rank, kind="stable")]
 
 
 def solve(run: Run, callback: Callback | None = None) -> Result:

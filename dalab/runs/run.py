@@ -10,14 +10,14 @@ import mslex
 import numpy as np
 import pandas as pd
 
+from dalab.active.classes import checked_answers
 from dalab.data import TITLES
 from dalab.data.dataset import class_order
 from dalab.errors import InputError, count_of, listed
-from dalab.methods.base import Adapter
-from dalab.methods.method import Method, MethodLike
+from dalab.methods.base.adapter import Adapter
 from dalab.methods.params import AUTO, Param, Value
-from dalab.methods.wrapped import Wrapped
-from dalab.runs.answers import checked_answers
+from dalab.runs.estimators.method import Method, MethodLike
+from dalab.runs.estimators.wrapped import Wrapped
 from dalab.runs.presets import default_method, has_preset, preset_note, preset_params
 from dalab.runs.task import Task
 

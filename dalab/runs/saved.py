@@ -8,15 +8,15 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from dalab.active.locating import Mention, Rows, locate
 from dalab.data import TITLES, Dataset, as_path
 from dalab.data.reading import Reading
 from dalab.errors import InputError
-from dalab.files import check_outputs, write
-from dalab.methods import METHODS
-from dalab.methods.method import Method, MethodLike
-from dalab.runs.locating import Mention, Rows, locate
+from dalab.runs.estimators.method import Method, MethodLike
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.presets import has_preset
 from dalab.runs.run import Run
+from dalab.runtime.files import check_outputs, write
 
 FORMAT, VERSION = "dalab-run", 3
 MAX_BYTES = 2**25

@@ -5,22 +5,23 @@ from dataclasses import astuple
 import numpy as np
 from sklearn.base import clone
 
-from dalab.cache import remember
+from dalab.autoda.consistency import MAX_ROWS, LabelChecker
 from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.axes import principal_axes
-from dalab.core.evidence import MAX_ROWS, LabelChecker
-from dalab.core.parallel import own_threads
-from dalab.methods.base import Adapter
-from dalab.methods.inputs import encode_labels
-from dalab.methods.problem import Problem, prepare_problem
+from dalab.methods.base.adapter import Adapter
+from dalab.methods.base.inputs import encode_labels
+from dalab.methods.base.problem import Problem, prepare_problem
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember, sharing
+from dalab.runtime.parallel import own_threads
 
 
 def problem_of(run: Run, recipe: str) -> Problem:
     """The run's task as a fit with the default seed sees it."""
     X, y, domain = run.pack()
     codes = encode_labels(y, domain > 0)[1]
-    return prepare_problem(X, codes, domain, recipe, 0, run.missing())
+    with sharing():
+        return prepare_problem(X, codes, domain, recipe, 0, run.missing())
 
 
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:

@@ -12,6 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from dalab.active.classes import Spelling, check_count
+from dalab.active.locating import Cell, Mention, cell_of, locate
 from dalab.data.names import is_label
 from dalab.data.readers import read_tables
 from dalab.data.readers.frame import read_frame
@@ -20,8 +22,6 @@ from dalab.data.spelling import SIGNS, key_of
 from dalab.data.table import Table
 from dalab.data.values import given_columns, values_of
 from dalab.errors import InputError, count_of, listed, report
-from dalab.runs.answers import Spelling, check_count
-from dalab.runs.locating import Cell, Mention, cell_of, locate
 from dalab.runs.run import Run
 
 ANSWER, DOMAIN = "answer", "domain"

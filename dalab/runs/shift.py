@@ -6,18 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dalab.cache import remember
+from dalab.autoda.alternatives import Candidates
 from dalab.core.arrays import Array, evenly_spaced
-from dalab.core.explanation import MAX_ROWS, Explanation
-from dalab.core.parallel import own_threads
 from dalab.core.two_sample import energy_coefficient, kolmogorov_smirnov
 from dalab.data.matrices import dense
 from dalab.errors import InputError
-from dalab.methods import diagnosis
-from dalab.methods.candidates import Candidates
-from dalab.methods.problem import Problem, reduced
+from dalab.methods.base.problem import Problem, reduced
 from dalab.runs.run import Run
 from dalab.runs.scores import problem_of
+from dalab.runtime.cache import remember
+from dalab.runtime.parallel import own_threads
+from dalab.shift import diagnosis
+from dalab.shift.explanation import MAX_ROWS, Explanation
 
 KINDS = "none", "shares", "offset", "deeper"  # from the simplest
 ACCOUNTS = {

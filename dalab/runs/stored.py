@@ -7,9 +7,9 @@ from contextlib import contextmanager, suppress
 import cloudpickle
 import xxhash
 
-from dalab.cache import code_version, is_remembered, keep, recall, shelf
 from dalab.runs.run import Run
 from dalab.runs.shift import shifts
+from dalab.runtime.cache import code_version, is_remembered, keep, recall, shelf
 
 MAX_BYTES = 2**29  # of one fit
 

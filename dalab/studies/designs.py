@@ -14,8 +14,8 @@ from typing import Unpack
 import pandas as pd
 
 from dalab.errors import InputError
-from dalab.methods.method import Method, MethodLike
 from dalab.methods.params import Value
+from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.run import Run
 from dalab.studies.engine import Options, evaluate
 from dalab.studies.intervals import ALL_SOURCES, with_intervals

@@ -17,9 +17,9 @@ from typing import TypedDict
 import joblib
 import pandas as pd
 
-from dalab.cache import project, shelf
-from dalab.core.parallel import Interrupted, checkpoint, interruptible, one_core
 from dalab.errors import InputError
+from dalab.runtime.cache import project, shelf
+from dalab.runtime.parallel import Interrupted, checkpoint, interruptible, one_core, own_threads
 from dalab.studies import store
 from dalab.studies.trial import NUMBERS, Outcome, Trial
 
@@ -140,10 +140,12 @@ def _threads(jobs: int | None, count: int, yielding: bool) -> Iterator[tuple[Exe
     """Threads share a task's principal axes, and the fits spend their time outside the GIL."""
     workers = min(joblib.effective_n_jobs(jobs or -1), count)
     pool = ThreadPoolExecutor(workers, "dalab-study", _set_up, (project.get(), yielding))
-    try:
-        yield pool, workers
-    finally:
-        pool.shutdown(wait=False)
+    with own_threads():
+        try:
+            yield pool, workers
+            pool.shutdown()
+        finally:
+            pool.shutdown(wait=False)
 
 
 def _set_up(folder: Path | None, yielding: bool) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from dalab.data import Dataset, load
 from dalab.data.catalogue import entries
 from dalab.errors import InputError
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.run import Run
 from dalab.studies.engine import Options, evaluate
 from dalab.studies.published import published_figures

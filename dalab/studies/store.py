@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import xxhash
 
-from dalab.cache import Shelf, code_version
+from dalab.runtime.cache import Shelf, code_version
 from dalab.studies.trial import Outcome, Trial
 
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.core.classifiers import NearestNeighbor
 from dalab.errors import InputError
-from dalab.methods.base import Round
+from dalab.methods.base.adapter import Round
 from dalab.runs.fit import new_fit, shared_fit
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run, show
 from dalab.runs.scores import reverse_accuracy
+from dalab.runtime.cache import remember
 
 Outcome = dict[str, Any]
 

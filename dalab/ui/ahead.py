@@ -5,11 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from dalab.core.parallel import checkpoint
 from dalab.methods.params import Value
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
-from dalab.ui import idle
+from dalab.runtime import idle
+from dalab.runtime.parallel import checkpoint
 from dalab.ui.explore import ablation, said
 from dalab.ui.picker import stops_of
 from dalab.ui.work import picture

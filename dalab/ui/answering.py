@@ -8,17 +8,17 @@ from typing import Any
 
 import streamlit as st
 
+from dalab.active.classes import Spelling
 from dalab.errors import InputError, count_of, listed
-from dalab.files import scratch_folder
 from dalab.projects import snapshots
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.projects.project import Project
 from dalab.reports.tables import to_csv
-from dalab.runs.answers import Spelling
 from dalab.runs.asking import next_rows
 from dalab.runs.result import Result
 from dalab.runs.run import Run
 from dalab.runs.sheet import read_sheet, sheet_of
+from dalab.runtime.files import scratch_folder
 from dalab.ui import projects, state, widgets
 from dalab.ui.picker import current_run
 from dalab.ui.text import literal

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dalab.cache import remember
+from dalab.active.classes import MAX_ANSWERS
 from dalab.core.arrays import Array
 from dalab.core.neighbors import nearest
 from dalab.data.spelling import NUMBER
@@ -19,11 +19,11 @@ from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
 from dalab.runs import inspection
-from dalab.runs.answers import MAX_ANSWERS
 from dalab.runs.asking import next_rows
 from dalab.runs.points import Points
 from dalab.runs.result import Result
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember
 from dalab.studies.answering import answer_curve
 from dalab.ui import answer_list, answering, projects, state, widgets
 from dalab.ui.charts import chart

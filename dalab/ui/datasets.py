@@ -3,11 +3,11 @@
 import streamlit as st
 
 from dalab import serve
-from dalab.core.parallel import checkpoint
 from dalab.data import TITLES, Dataset, load
 from dalab.data.catalogue import BENCHMARKS, entries
 from dalab.data.download import fetch, missing_files
 from dalab.errors import InputError
+from dalab.runtime.parallel import checkpoint
 from dalab.ui import projects
 from dalab.ui.projects import LOCAL
 from dalab.ui.text import literal, worded

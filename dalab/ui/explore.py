@@ -7,9 +7,8 @@ from contextlib import suppress
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dalab.cache import keep, recall, remember
 from dalab.errors import count_of
-from dalab.methods.base import Round
+from dalab.methods.base.adapter import Round
 from dalab.plots import replay, umap_process
 from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
@@ -27,6 +26,7 @@ from dalab.reports.verdict import (
 from dalab.runs.fit import is_fitted
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
+from dalab.runtime.cache import keep, recall, remember
 from dalab.studies.designs import part_trials
 from dalab.studies.engine import evaluate
 from dalab.ui import answers

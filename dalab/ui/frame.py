@@ -7,11 +7,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit.navigation.page import Page
 
-from dalab import cache
-from dalab.core.parallel import interruptible
 from dalab.errors import InputError
 from dalab.projects.store import GONE
-from dalab.ui import datasets, idle, projects, state, widgets
+from dalab.runtime import cache, idle
+from dalab.runtime.parallel import interruptible
+from dalab.ui import datasets, projects, state, widgets
 from dalab.ui.text import friendly_errors, show_messages
 
 SCRIPT = "".join(Path(__file__).with_name(name).read_text() for name in ("history.js", "keys.js"))

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.data import Dataset
 from dalab.data.values import values_of
@@ -24,6 +23,7 @@ from dalab.runs import inspection
 from dalab.runs.inspection import CHANGES, Row, Sample
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import run_in

@@ -2,8 +2,8 @@
 
 from dalab import serve
 from dalab.errors import InputError
-from dalab.methods import METHODS
-from dalab.methods.method import Method
+from dalab.runs.estimators.method import Method
+from dalab.runs.estimators.registry import METHODS
 
 
 def offered() -> dict[str, Method]:

@@ -9,9 +9,9 @@ from dalab import serve
 from dalab.data import Dataset
 from dalab.data.reading import fold
 from dalab.errors import InputError
-from dalab.methods.method import Method
 from dalab.methods.params import Value
 from dalab.projects.answers import entries_for, from_link
+from dalab.runs.estimators.method import Method
 from dalab.runs.presets import (
     BENCHMARK_METHOD,
     OWN_DATA_METHOD,

@@ -12,7 +12,7 @@ from weakref import WeakSet, WeakValueDictionary
 import pyarrow as pa
 import streamlit as st
 
-from dalab import cache, serve
+from dalab import serve
 from dalab.data import TITLES, Dataset, as_path
 from dalab.data.readers.folder import visible_in
 from dalab.errors import InputError
@@ -21,6 +21,7 @@ from dalab.projects.contents import Contents
 from dalab.projects.project import Project
 from dalab.projects.store import Change, Store
 from dalab.runs.run import Run
+from dalab.runtime import cache
 from dalab.ui import internals, methods, server, state
 
 LOCAL = "local"  # the name in the URL of the run that `dalab DATA` was started on

@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from dalab.files import scratch_folder
 from dalab.plots.report import report
 from dalab.projects import snapshots
 from dalab.reports.tables import to_csv
@@ -13,6 +12,7 @@ from dalab.runs.outputs import adapted_features, label_later, later_rows, predic
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
 from dalab.runs.saved import to_json
+from dalab.runtime.files import scratch_folder
 from dalab.ui import project_list, projects, widgets
 from dalab.ui.answer_list import answers_csv
 from dalab.ui.study import take_away

@@ -11,8 +11,8 @@ from pathlib import Path
 import streamlit as st
 
 from dalab.errors import InputError
-from dalab.files import cache_folder
 from dalab.projects import store
+from dalab.runtime.files import cache_folder
 
 # Where the page has what Python has as a keyword.
 CONTROLS = {

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dalab.cache import remember
 from dalab.core.arrays import Array
 from dalab.plots.embedding import LAYOUTS, Progress, layout
 from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
@@ -16,6 +15,7 @@ from dalab.plots.style import plain
 from dalab.runs.points import MAX_POINTS, Points
 from dalab.runs.result import Result, solved
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember
 
 NO_ROWS = np.empty(0, int)
 

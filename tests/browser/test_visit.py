@@ -11,7 +11,7 @@ from browsing import acting, back, choose, metric, press, reload, select, slide,
 import dalab
 from dalab.data import TITLES
 from dalab.lessons import LESSONS
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.run import show
 
 WITH_A_RUN = "Explore", "Shift", "Sensitivity", "Ablation", "Compare"

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logit
 
-from dalab.core import answers
-from dalab.core.answers import Correction, Opinions, questions
-from dalab.core.estimate import estimate_accuracy, power_for, sharpened
-from dalab.core.similarity import Similarity, kernel
+from dalab.active import correction
+from dalab.active.accuracy_range import estimate_accuracy, power_for, sharpened
+from dalab.active.correction import Correction, Opinions, questions
+from dalab.active.similarity import Similarity, kernel
 
 
 def opinions(seed, rows=30):
@@ -18,12 +18,12 @@ def opinions(seed, rows=30):
 
 def dense_posterior(known, labels, rows, size):
     def amplitude(each):
-        return np.sqrt(1 - (each.chances[0] ** 2).sum(1) + answers.LEAST_ERROR)
+        return np.sqrt(1 - (each.chances[0] ** 2).sum(1) + correction.LEAST_ERROR)
 
     def covariance(a, b):
         return size * np.outer(amplitude(a), amplitude(b)) * kernel(a.views, b.views)
 
-    noise = np.diag(1 - (known.chances[0] ** 2).sum(1) + answers.LEAST_NOISE)
+    noise = np.diag(1 - (known.chances[0] ** 2).sum(1) + correction.LEAST_NOISE)
     residuals = np.eye(3)[labels] - known.chances[0]
     change = covariance(rows, known) @ np.linalg.inv(covariance(known, known) + noise) @ residuals
     scores = (rows.chances[0] + change).clip(1e-6)
@@ -34,11 +34,11 @@ def dense_posterior(known, labels, rows, size):
 def test_the_correction_is_a_gaussian_process(seed, size):
     rows, labels = opinions(seed), np.arange(8) % 3
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(answers, "ERROR_SIZES", [size])
-        correction = Correction.fit(rows[:8], labels, np.ones(1))
-    assert np.allclose(correction(rows), dense_posterior(rows[:8], labels, rows, size), atol=1e-5)
+        patch.setattr(correction, "ERROR_SIZES", [size])
+        fitted = Correction.fit(rows[:8], labels, np.ones(1))
+    assert np.allclose(fitted(rows), dense_posterior(rows[:8], labels, rows, size), atol=1e-5)
     without_first = dense_posterior(rows[1:8], labels[1:], rows[:1], size)
-    assert np.allclose(correction.held_out[0], without_first[0], atol=1e-5)
+    assert np.allclose(fitted.held_out[0], without_first[0], atol=1e-5)
 
 
 def test_the_answers_pick_the_candidate_that_foretells_them():

@@ -9,14 +9,14 @@ from samples import shifted
 from scipy.linalg import eigh, expm
 from scipy.spatial.distance import cdist
 
+from dalab.autoda.rotation import rotations
 from dalab.core import neighbors, terms
 from dalab.core.arrays import unit
 from dalab.core.axes import principal_axes
 from dalab.core.eigen import _search_space, least_directions, least_eigenvectors
 from dalab.core.graphs import hessian_energy, laplacian
 from dalab.core.kernel import Nystrom, rbf
-from dalab.core.parallel import gram, product
-from dalab.core.rotation import rotations
+from dalab.runtime.parallel import gram, product
 
 seeds = st.integers(0, 10**6)
 

@@ -1,18 +1,20 @@
 """Memory, threads and interruptions."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import joblib
 import numpy as np
 import pytest
 from samples import shifted
 from sklearn.datasets import make_classification
+from threadpoolctl import threadpool_info
 
 import dalab
-from dalab.core import neighbors, parallel, stock
-from dalab.core.blend import Blend
-from dalab.methods import memory
-from dalab.ui import idle
+from dalab.core import neighbors
+from dalab.runtime import cache, idle, memory, parallel
+from dalab.shift import base_learners
+from dalab.shift.ensemble import Blend
 
 
 @pytest.mark.parametrize(("width", "recall"), [(2, 0.999), (24, 0.85)])
@@ -29,8 +31,8 @@ def test_a_blas_that_cannot_be_seen_leaves_every_core_in_use(monkeypatch):
 
 
 def test_a_blend_of_very_many_rows_knows_its_accuracy(monkeypatch):
-    monkeypatch.setattr(stock, "MANY_ROWS", 1000)
-    monkeypatch.setattr(stock, "CHECKED_ROWS", 700)
+    monkeypatch.setattr(base_learners, "MANY_ROWS", 1000)
+    monkeypatch.setattr(base_learners, "CHECKED_ROWS", 700)
     X, y = make_classification(12_000, 10, n_informative=6, n_classes=3, flip_y=0.2, random_state=0)
     blend = Blend.fit(X[:2000].astype(np.float32), y[:2000])
     accuracy = np.mean(blend.predict(X[2000:].astype(np.float32)) == y[2000:])
@@ -55,11 +57,40 @@ def test_a_fit_waits_for_room_and_can_be_interrupted_there(monkeypatch):
     def stop():
         raise parallel.Interrupted
 
+    def other_visitor():
+        with parallel.interruptible(stop), memory.reserved(1):
+            pass
+
     monkeypatch.setenv("DALAB_MEMORY_GB", "1")
-    with memory.reserved(2**30), parallel.interruptible(stop), pytest.raises(parallel.Interrupted):
-        memory.reserved(1).__enter__()
+    with memory.reserved(2**30), ThreadPoolExecutor() as pool:
+        assert isinstance(pool.submit(other_visitor).exception(), parallel.Interrupted)
     with memory.reserved(2**30):
         assert memory._taken == [2**30]
+
+
+def test_a_run_inside_a_fit_does_not_wait_for_that_fit(monkeypatch):
+    monkeypatch.setenv("DALAB_MEMORY_GB", "1")
+    with memory.reserved(2**30), memory.reserved(2**29):
+        assert memory._taken == [3 * 2**29]
+
+
+@pytest.mark.parametrize("estimator", [dalab.TDDDC(max_iter=2), dalab.AutoDA()], ids=repr)
+def test_a_plain_fit_leaves_the_process_as_it_was(estimator, monkeypatch):
+    monkeypatch.setenv("DALAB_MEMORY_GB", "0.000001")
+    monkeypatch.setattr(cache, "keep", lambda *_: pytest.fail("It wrote to the shared cache."))
+    before = blas_threads()
+    estimator.fit(*shifted())
+    assert blas_threads() == before
+
+
+def test_a_study_gives_the_cores_back(run):
+    before = blas_threads()
+    dalab.sweep(run, {"lam": [0.1, 1]})
+    assert blas_threads() == before
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
 def test_an_interrupted_fit_changes_no_later_result(run):

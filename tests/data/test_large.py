@@ -13,8 +13,8 @@ import dalab
 from dalab.core import reduction
 from dalab.data import limits, matrices
 from dalab.data.readers import large, matlab
-from dalab.methods import METHODS
 from dalab.plots.report import report
+from dalab.runs.estimators.registry import METHODS
 
 
 @pytest.fixture

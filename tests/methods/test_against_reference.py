@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 
 import dalab
 from dalab.core.axes import DOUBLE_UP_TO
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 
 BASE = {"lam": 0.3, "n_components": 5}
 LOOP = BASE | {"max_iter": 3}

@@ -9,7 +9,7 @@ from samples import shifted
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import dalab
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 
 EXPECTED_FAILURES = {
     "check_classifiers_classes": "Without sample_domain, the label -1 marks the target's rows.",
@@ -65,7 +65,7 @@ def test_nothing_that_a_caller_holds_can_change_a_later_result():
     X[:] = 2
     assert (domain.X == 1).all()
 
-    model = dalab.SourceOnly().fit(*data.pack(["clean"], ["noisy"]))
+    model = dalab.solve(dalab.Run(data, "clean", "noisy", "source-only")).model
     for shared in model.classifier_.Z, model.scalers_[1].shift:
         with pytest.raises(ValueError, match="read-only"):
             shared[:] = 0

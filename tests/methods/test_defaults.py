@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import dalab
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import dalab
 from dalab.core.scaling import RECIPES
-from dalab.methods import METHODS
+from dalab.runs.estimators.registry import METHODS
 
 every_method = pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
 

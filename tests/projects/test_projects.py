@@ -17,7 +17,6 @@ import pytest
 from samples import plate
 
 import dalab
-from dalab import cache
 from dalab.projects import snapshots, uploads
 from dalab.projects.answers import OTHER_LABEL, OTHER_ROWS, Answers, entries_for, from_link
 from dalab.projects.archive import to_file
@@ -25,6 +24,7 @@ from dalab.projects.contents import Contents
 from dalab.projects.limits import Limits
 from dalab.projects.store import DAY, Store, root, sweep
 from dalab.runs.saved import to_json
+from dalab.runtime import cache
 
 posix = pytest.mark.skipif(os.name != "posix", reason="It needs POSIX's modes and signals.")
 

@@ -12,11 +12,11 @@ from samples import clinic, table, write_tables
 from sklearn.svm import SVC
 
 import dalab
-from dalab.methods import METHODS
-from dalab.methods.base import Adapter
-from dalab.methods.diagnosis import Reference
+from dalab.methods.base.adapter import Adapter
 from dalab.reports.outlook import basis, likely_accuracy
+from dalab.runs.estimators.registry import METHODS
 from dalab.runs.sheet import sheet_of
+from dalab.shift.diagnosis import Reference
 
 
 def task(shape="blobs", kind="none", method="", relabel=None, labelled=True):

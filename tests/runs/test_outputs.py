@@ -14,8 +14,8 @@ from samples import clinic, write_tables
 
 import dalab
 from dalab.cli import main
-from dalab.files import write
 from dalab.reports.tables import to_csv
+from dalab.runtime.files import write
 
 VERSION_1 = Path(__file__).with_name("settings-v1.json")
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from samples import plate, write_tables
 
 import dalab
+from dalab.active.locating import locate
 from dalab.reports.tables import to_csv
-from dalab.runs.locating import locate
 from dalab.runs.saved import Saved, mentions, to_json
 from dalab.runs.sheet import read_sheet, sheet_of
 

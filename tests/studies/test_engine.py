@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_info
 
 import dalab
-import dalab.cache
+import dalab.runtime.cache
 from dalab.runs.fit import new_fit
 from dalab.studies import store, trial
 
@@ -66,8 +66,8 @@ def test_other_code_or_other_data_is_another_key(run, fits, monkeypatch):
 
 
 def test_the_cache_is_bounded(cache, monkeypatch):
-    monkeypatch.setattr(dalab.cache, "DISK_BYTES", 2**20)
-    with dalab.cache.shelf() as shelf:
+    monkeypatch.setattr(dalab.runtime.cache, "DISK_BYTES", 2**20)
+    with dalab.runtime.cache.shelf() as shelf:
         for number in range(100):
             shelf.write(str(number), bytes(50_000))
         assert shelf.read("99") and not shelf.read("0")

@@ -22,7 +22,7 @@ from dalab.data.readers.formats import read_file
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.table import Table
 from dalab.errors import InputError, report
-from dalab.files import scratch_folder
+from dalab.runtime.files import scratch_folder
 
 PREDICTIONS = {"prediction", "confidence"}  # the columns that mark dalab's own output
 

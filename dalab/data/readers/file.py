@@ -11,7 +11,7 @@ from typing import Any
 
 from dalab.data import limits
 from dalab.errors import InputError
-from dalab.files import scratch_folder
+from dalab.runtime.files import scratch_folder
 
 COMPRESSED: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,

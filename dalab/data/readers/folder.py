@@ -12,7 +12,7 @@ from dalab.data import limits, picture
 from dalab.data.readers.file import File
 from dalab.data.readers.formats import READERS
 from dalab.errors import InputError, count_of, damage_reported, listed
-from dalab.files import scratch_folder
+from dalab.runtime.files import scratch_folder
 
 UNSEEN = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini", re.IGNORECASE)
 PAPERS = re.compile(r"(read_?me|licen[cs]e|notes?)(\.txt)?", re.IGNORECASE)

@@ -7,7 +7,6 @@ from pathlib import Path, PurePath
 import numpy as np
 import xxhash
 
-from dalab.cache import shelf
 from dalab.data import limits
 from dalab.data.cells import Array
 from dalab.data.numbers import column_of
@@ -15,6 +14,7 @@ from dalab.data.picture import Levels, Picture, is_deep
 from dalab.data.readers.backbone import network
 from dalab.data.table import Table
 from dalab.errors import InputError, damage_reported, listed, report
+from dalab.runtime.cache import shelf
 
 MAX_PICTURES = 100_000
 BATCH = 16

@@ -1,0 +1,1 @@
+"""Active learning: which rows to ask about, learning from the answers, and the accuracy's range."""

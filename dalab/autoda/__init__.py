@@ -1,0 +1,1 @@
+"""AutoDA and its voters."""

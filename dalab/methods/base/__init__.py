@@ -1,0 +1,1 @@
+"""What the estimators share: the fitting loop, the prepared input and the defaults."""

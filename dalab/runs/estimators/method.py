@@ -1,0 +1,199 @@
+"""A method as a run sees it: its name, its parameters, and how to build its estimator."""
+
+import inspect
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.pipeline import Pipeline
+
+from dalab.errors import InputError
+from dalab.methods.base.adapter import Adapter
+from dalab.methods.params import Param, Value, infer
+from dalab.runs.estimators.fingerprint import fingerprint
+from dalab.runs.estimators.registry import METHODS, find_method
+from dalab.runs.estimators.wrapped import Wrapped, adapts
+
+# An id, a class, an estimator, or a function that makes one.
+MethodLike = Any
+
+MAIN_CONTROLS = 4
+MINOR = {"coef0", "degree", "intercept_scaling", "max_iter", "tol"}  # seldom worth a main control
+# Parameters that change no result, and names that a run's own fields have.
+HIDDEN = {"copy", "memory", "n_jobs", "random_state", "verbose", "warm_start", "cache_size"}
+RESERVED = {"data", "source", "target", "method", "preset", "preprocess", "task", "seed", "trial"}
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    id: str
+    title: str
+    prototype: Adapter
+    reference: str = ""  # "module:name", if it is from outside and can be imported
+
+    @classmethod
+    def of(cls, given: MethodLike) -> "Method":
+        """Text only ever names one of dalab's own methods."""
+        if isinstance(given, Method):
+            return given
+        if isinstance(given, str):
+            return _built_in(find_method(given).id)
+        kind: Any = given if isinstance(given, type) else type(given)
+        if kind in METHODS.values():
+            return _built_in(kind.id)
+        reference = ""
+        if callable(given) and not isinstance(given, BaseEstimator):
+            reference = f"{given.__module__}:{getattr(given, '__qualname__', '')}"
+            try:
+                inspect.signature(given).bind()
+            except TypeError as error:
+                raise InputError(
+                    f"{reference} cannot be made without arguments: {error}."
+                ) from None
+            given = given()
+        if isinstance(given, Adapter):
+            own = vars(type(given))
+            name = type(given).__name__
+            id_ = own["id"] if own.get("id", "") not in ("", *METHODS) else name
+            return cls(id_, own.get("title", name), clone(given), reference)
+        if not isinstance(given, BaseEstimator) or not (is_classifier(given) or adapts(given)):
+            raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
+        if not hasattr(given, "predict"):
+            raise InputError(
+                f"{_name(given)} cannot predict. Put it in a pipeline with a classifier."
+            )
+        return cls(_name(given), _name(given), Wrapped(estimator=clone(given)), reference)
+
+    @property
+    def built_in(self) -> bool:
+        return type(self.prototype) in METHODS.values()
+
+    @property
+    def module(self) -> str:
+        return self.reference.partition(":")[0]
+
+    @property
+    def as_option(self) -> str:
+        return self.reference or self.id
+
+    @property
+    def as_python(self) -> str:
+        if self.built_in:
+            return repr(self.id)
+        return self.reference.replace(":", ".") or repr(self.estimator)
+
+    @property
+    def estimator(self) -> Any:
+        """As its author gave it."""
+        return self.prototype.estimator if isinstance(self.prototype, Wrapped) else self.prototype
+
+    @property
+    def adapts(self) -> bool:
+        if isinstance(self.prototype, Wrapped):
+            return adapts(self.prototype.estimator)
+        return self.id != "source-only"
+
+    @property
+    def ablations(self) -> Mapping[str, Mapping[str, Value]]:
+        return self.prototype.ablations
+
+    @property
+    def usual(self) -> Mapping[str, float]:
+        return self.prototype.usual
+
+    @cached_property
+    def key(self) -> str:
+        """Tells it from every other method, as its code stood when it was first asked for."""
+        return self.fingerprint()
+
+    def fingerprint(self) -> str:
+        """The same, as the code stands now."""
+        return self.id if self.built_in else fingerprint(self.prototype)
+
+    def summary(self) -> str:
+        return (type(self.estimator).__doc__ or "").strip().partition("\n")[0]
+
+    def parameters(self) -> dict[str, Param]:
+        return {name: param for name, (_, param) in self._declared.items()}
+
+    @cached_property
+    def defaults(self) -> dict[str, Value]:
+        values = self.prototype.get_params()
+        return {name: p.check(name, values[path]) for name, (path, p) in self._declared.items()}
+
+    def build(self, settings: Mapping[str, Value]) -> Adapter:
+        values = {path: p.native(settings[name]) for name, (path, p) in self._declared.items()}
+        return clone(self.prototype).set_params(**values)
+
+    @cached_property
+    def _declared(self) -> dict[str, tuple[str, Param]]:
+        """Each parameter, with its name in the prototype's `set_params`."""
+        declared = {name: (name, param) for name, param in self.prototype.parameters().items()}
+        if not isinstance(self.prototype, Wrapped):
+            return declared
+        inner = _parameters_of(self.prototype.estimator)
+        shared = {name: declared[name] for name in ("preprocess", "random_state")}
+        return {name: (f"estimator__{name}", param) for name, param in inner.items()} | shared
+
+
+@cache
+def _built_in(id_: str) -> Method:
+    return Method(id_, METHODS[id_].title, METHODS[id_]())
+
+
+def _name(estimator: Any) -> str:
+    if isinstance(estimator, Pipeline):
+        return "+".join(_name(step) for _, step in estimator.steps if hasattr(step, "fit"))
+    return type(_unwrapped(estimator)).__name__.removesuffix("Adapter") or "Adapter"
+
+
+def _unwrapped(step: Any) -> Any:
+    """SKADA puts each step of a pipeline inside a selector."""
+    return step.base_estimator if type(step).__module__ == "skada.base" else step
+
+
+def _parameters_of(estimator: Any) -> dict[str, Param]:
+    """Controls for the plain parameters of an estimator and of its parts, in their own order."""
+    values = estimator.get_params()
+    params: dict[str, Param] = {}
+    for path in dict.fromkeys(name.rpartition("__")[0] for name in values):
+        owner = _unwrapped(values[path] if path else estimator)
+        for own_name in inspect.signature(type(owner)).parameters:
+            name = f"{path}__{own_name}" if path else own_name
+            if name not in values or own_name in HIDDEN or name in RESERVED:
+                continue
+            constraints = getattr(owner, "_parameter_constraints", {}).get(own_name)
+            label = f"{_name(owner)} {own_name}" if path else name
+            param = infer(label, values[name], constraints if isinstance(constraints, list) else [])
+            if param:
+                room = sum(each.main for each in params.values()) < MAIN_CONTROLS
+                params[name] = replace(param, main=param.main and room and own_name not in MINOR)
+    return params
+
+
+def import_method(text: str) -> Method:
+    """An id, or the method that "module:name" names. That runs the module's code, so the text must
+    come from whoever started dalab: never from a URL, an upload or a settings file."""
+    module_name, colon, name = text.partition(":")
+    if not colon:
+        return Method.of(text)
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    module_name = module_name.removesuffix(".py")
+    if not all(part.isidentifier() for part in [*module_name.split("."), name]):
+        raise InputError(f"--method takes an id or module:Class, not {text!r}.")
+    try:
+        module = import_module(module_name)
+    except ModuleNotFoundError as error:
+        if not f"{module_name}.".startswith(f"{error.name}."):  # the module's own import failed
+            raise
+        raise InputError(f"No module is named {module_name!r}, here or installed.") from None
+    if not hasattr(module, name):
+        raise InputError(f"{module_name} has no {name!r}.")
+    method = Method.of(getattr(module, name))
+    return method if method.built_in else replace(method, reference=f"{module_name}:{name}")

@@ -1,0 +1,119 @@
+"""A scikit-learn or SKADA estimator as a dalab method."""
+
+import inspect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn.base import BaseEstimator, clone
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import has_fit_parameter
+
+from dalab.core.arrays import Array
+from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
+from dalab.methods.base.problem import Problem
+from dalab.methods.params import Preprocess
+
+
+def adapts(estimator: Any) -> bool:
+    """Whether the estimator, or a part of it, takes `sample_domain`."""
+    parts = [estimator, *estimator.get_params().values()]
+    return any(
+        type(part).__module__.startswith("skada") or has_fit_parameter(part, "sample_domain")
+        for part in parts
+        if isinstance(part, BaseEstimator)
+    )
+
+
+class Wrapped(Adapter):
+    """Fits an estimator that takes `sample_domain` on all rows, and any other on the sources.
+
+    It gets the rows in an order that their content decides, and the classes as numbers from 0.
+    """
+
+    id = "wrapped"
+    title = "Wrapped"
+
+    estimator: Any = None
+    preprocess: Preprocess = "none"
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        estimator, X = clone(self.estimator), problem.X.astype(float)
+        # The seed is added to the estimator's own, so that seed 0 leaves it as it was written.
+        seeds = {
+            name: (value if isinstance(value, int) else 0) + self.random_state
+            for name, value in estimator.get_params().items()
+            if name.rpartition("__")[2] == "random_state"
+        }
+        fitted = _Fitted(estimator.set_params(**seeds), adapts(estimator), problem.n_classes)
+        if fitted.adapts:
+            y = np.r_[problem.y, np.full(len(X) - len(problem.y), -1)]
+            with sklearn.config_context(enable_metadata_routing=True):
+                estimator.fit(X, y, sample_domain=problem.sample_domain)
+        else:
+            estimator.fit(X[problem.source], problem.y.copy())
+        views = {id_: _View(fitted, id_) for id_ in problem.domains}
+        labels = [views[id_].predict(X[rows]) for id_, rows in problem.targets.items()]
+        first_target = views[next(iter(problem.targets))]
+        embeds: dict[int, Embedder] = dict(views) if _can_transform(problem, views) else {}
+        yield Step(
+            first_target if embeds else unchanged,
+            first_target,
+            np.concatenate(labels),
+            own_embeds=embeds,
+            own_classifiers=views,
+            classifies_input=True,
+        )
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    estimator: Any
+    adapts: bool
+    n_classes: int
+
+
+@dataclass(frozen=True)
+class _View:
+    """The fitted estimator, on rows of one domain."""
+
+    fitted: _Fitted
+    domain: int
+
+    def __call__(self, X: Array, is_source: bool) -> Array:
+        estimator = self.fitted.estimator
+        transformer = estimator[:-1] if isinstance(estimator, Pipeline) else estimator
+        return np.asarray(self._call(transformer, "transform", X), np.float32)
+
+    def predict(self, X: Array) -> Array:
+        return self._call(self.fitted.estimator, "predict", X).astype(int)
+
+    def predict_proba(self, X: Array) -> Array:
+        if hasattr(self.fitted.estimator, "predict_proba"):
+            return self._call(self.fitted.estimator, "predict_proba", X)
+        return np.eye(self.fitted.n_classes)[self.predict(X)]
+
+    def _call(self, estimator: Any, name: str, X: Array) -> Any:
+        method, X = getattr(estimator, name), X.astype(float)
+        if not self.fitted.adapts:
+            return method(X)
+        offered = {"sample_domain": np.full(len(X), self.domain), "allow_source": True}
+        with sklearn.config_context(enable_metadata_routing=True):
+            if isinstance(estimator, Pipeline):
+                taken = estimator.get_metadata_routing().consumes(name, offered)
+            else:
+                taken = {*offered} & {*inspect.signature(method).parameters}
+            return method(X, **{key: offered[key] for key in taken})
+
+
+def _can_transform(problem: Problem, views: dict[int, _View]) -> bool:
+    """Only a trial tells: SKADA's adapters for weights have a `transform` that gives no rows."""
+    try:
+        samples = [
+            views[id_](problem.X[rows][:2], id_ > 0) for id_, rows in problem.domains.items()
+        ]
+    except Exception:
+        return False
+    return all(Z.ndim == 2 and Z.shape[1] == samples[0].shape[1] for Z in samples)

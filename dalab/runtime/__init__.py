@@ -1,0 +1,1 @@
+"""Caches, memory, threads and folders: what the process shares."""

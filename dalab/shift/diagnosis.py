@@ -1,0 +1,128 @@
+"""What can be learnt about a problem before adapting: which sources to trust, the classifier that
+they support, and how each target differs from them. Fits of one problem share all of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dalab.core.arrays import Array, evenly_spaced, unit
+from dalab.core.two_sample import critical_gap, mean_gaps
+from dalab.methods.base.problem import Problem
+from dalab.shift import offset
+from dalab.shift.explanation import (
+    MAX_ROWS,
+    Explanation,
+    Reference,
+    explain_by_moving,
+    explain_in_place,
+)
+from dalab.shift.offset import Affine
+from dalab.shift.trust import source_trust
+
+LEAST_TRUST = 0.25
+MARGIN = 1.1  # an unfamiliar row is this many times as far out as the sources' farthest
+FEW_ROWS = 20  # too few to tell how far out the target lies as a whole
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """All by `sample_domain`."""
+
+    trust: dict[int, float]
+    dropped: list[int]
+    explanations: dict[int, Explanation]
+    alignment: dict[int, Affine]  # of the sources with each other, if a target was moved onto them
+    pooled: Reference  # the trusted sources as they are
+    aligned: Reference  # and under `alignment`
+
+
+def reference(problem: Problem, dropped: Collection[int] = ()) -> Reference:
+    def fit() -> Reference:
+        rows = np.r_[*problem.sources_but(dropped).values()]
+        return Reference.of(problem.X[rows], problem.y[rows])
+
+    return problem.shared(("reference", *dropped), fit)
+
+
+def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
+    """`problem` is scaled by the "source" recipe. `skip` names AutoDA's parts to leave out."""
+    trust = problem.shared("trust", lambda: _trust(problem))
+    dropped = [] if "source trust" in skip else _untrusted(problem, trust)
+    pooled, explanations = reference(problem, dropped), {}
+    alignment: dict[int, Affine] = {}
+    for id_, rows in problem.targets.items():
+        key, target = (id_, *dropped, "shares" in skip), problem.X[rows]
+        # At the sources' mean, which is 0 here, an imputed cell is no shift.
+        given = target if problem.missing is None else target * ~problem.missing[rows].toarray()
+        found = problem.shared(("in place", key), partial(explain_in_place, pooled, given, skip))
+        if found.kind == "deeper" and "offset" not in skip:
+            moves = problem.shared(("moves", *dropped), partial(_moves, problem, dropped))
+            aligned = _aligned(problem, moves) if moves else pooled
+            explain = partial(explain_by_moving, pooled, aligned, target, found, skip)
+            found = problem.shared(("moved", key, "rotation" in skip), explain)
+            alignment |= moves if found.correction else {}
+        explanations[id_] = found
+    aligned = _aligned(problem, alignment) if alignment else pooled
+    return Diagnosis(dict(trust), dropped, explanations, alignment, pooled, aligned)
+
+
+def _moves(problem: Problem, dropped: list[int]) -> dict[int, Affine]:
+    """Each source's offset from the largest, class for class. Empty if chance explains them all."""
+    kept, X, y = problem.sources_but(dropped), problem.X, problem.y
+    if len(kept) == 1:
+        return {}
+    largest = max(kept.values(), key=lambda rows: rows.stop - rows.start)
+    moves, differ = {}, False
+    for id_, rows in kept.items():
+        samples = (X[own][evenly_spaced(len(X[own]), MAX_ROWS)] for own in (largest, rows))
+        measured = offset.movable_columns(*samples)
+        moves[id_] = offset.match_classes(X[largest], y[largest], X[rows], y[rows], measured)
+        differ |= np.abs(mean_gaps(X[rows], moves[id_](X[rows]))).max() > critical_gap(X.shape[1])
+    return moves if differ else {}
+
+
+def _aligned(problem: Problem, moves: dict[int, Affine]) -> Reference:
+    def fit() -> Reference:
+        moved = [move(problem.X[problem.domains[id_]]) for id_, move in moves.items()]
+        labels = [problem.y[problem.domains[id_]] for id_ in moves]
+        return Reference.of(np.concatenate(moved), np.concatenate(labels))
+
+    return problem.shared(("aligned", *moves), fit)
+
+
+def _trust(problem: Problem) -> dict[int, float]:
+    ids = [id_ for id_ in problem.domains if id_ > 0]
+    if len(ids) == 1:
+        return {ids[0]: 1.0}
+    X = problem.rescaled("root").axes(256).X
+    sources = [(unit(X[rows] - X[rows].mean(0)), problem.y[rows]) for rows in problem.sources]
+    return dict(zip(ids, source_trust(sources).tolist(), strict=True))
+
+
+def _untrusted(problem: Problem, trust: dict[int, float]) -> list[int]:
+    """The sources to leave out. One that alone has some class stays."""
+    classes = {id_: set(problem.y[problem.domains[id_]].tolist()) for id_ in trust}
+    for id_ in sorted(trust, key=trust.__getitem__):
+        elsewhere = set().union(*(own for other, own in classes.items() if other != id_))
+        if trust[id_] < LEAST_TRUST and classes[id_] <= elsewhere:
+            del classes[id_]
+    return [id_ for id_ in trust if id_ not in classes]
+
+
+def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Array:
+    """Which rows of that target lie farther from the sources than nearly all source rows do, both
+    as they are and once corrected. If the whole target is far, that much is allowed for."""
+    pooled, aligned, explanation = found.pooled, found.aligned, found.explanations[target]
+
+    def distances(rows: Array) -> Array:
+        if explanation.correction is None:
+            return pooled.distances(explanation.embed(rows))
+        moved = aligned.distances(explanation.embed(rows))
+        return np.minimum(moved, pooled.distances(rows)) if explanation.doubt else moved
+
+    own = (pooled if explanation.correction is None else aligned).own_distances
+    fitted = distances(problem.X[problem.domains[target]][:1000])
+    drift = np.quantile(fitted, 0.25) / np.quantile(own, 0.25) if len(fitted) >= FEW_ROWS else 1
+    return distances(X) > MARGIN * max(1, drift) * np.quantile(own, 0.995)

@@ -1,0 +1,177 @@
+"""The simplest explanation of how a target differs from the sources, and the labels under it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dalab.core.arrays import Array, evenly_spaced, sample_with_every_class
+from dalab.core.proportions import rows_in_shares
+from dalab.core.two_sample import BLUR, Discrepancy, distance_discrepancy, near_distances
+from dalab.shift import offset
+from dalab.shift.ensemble import Blend
+from dalab.shift.label_shift import estimate_shares, reweighted, share_discrepancy
+from dalab.shift.offset import Affine
+
+MAX_ROWS = 5000  # of each side
+# Shares beside an offset, or a turn, can be told only where classes form clusters of their own.
+DISTINCT_CLASSES = 0.9  # held-out accuracy
+JOINT_STARTS, JOINT_STEPS, JOINT_ROWS, JOINT_TESTS = 10, 4, 300, 3
+JOINT_LARGEST_SHARE = 0.9
+# So many shares, fitted to fewer rows, can pass for any shift.
+MANY_CLASSES, ROWS_A_CLASS = 70, 20
+TURNED_FEATURES = 8
+MOST_CONFIDENCE = 0.8  # in an offset that does not fit
+STRONG_EVIDENCE = 3  # a log likelihood ratio: 20 to 1
+FAMILIAR = 2.5  # target rows this many times as far from the sources as source rows are
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`correction` moves the target's rows to where `blend` labels them, under their `shares`.
+    A correction in `doubt` leaves that much of the vote to `unmoved`, on the rows as given."""
+
+    kind: str  # "none", "shares", "offset" or "deeper"
+    tried: dict[str, float]  # each account's discrepancy; up to 1, it fits
+    blend: Blend
+    shares: Array
+    correction: Affine | None = None
+    doubt: float = 0.0
+    unmoved: Blend | None = None
+    other_population: bool = False  # an offset was ruled out on that ground
+
+    def embed(self, X: Array, is_source: bool = False) -> Array:
+        return X if is_source or self.correction is None else self.correction(X)
+
+    def predict_proba(self, Z: Array) -> Array:
+        """Z holds rows as `embed` gives them."""
+        chances = reweighted(self.blend.predict_proba(Z), self.shares / self.blend.shares)
+        if self.correction is None or self.unmoved is None:
+            return chances
+        in_place = self.unmoved.predict_proba(self.correction.inverse()(Z))
+        return (1 - self.doubt) * chances + self.doubt * in_place
+
+    def predict(self, Z: Array) -> Array:
+        return self.predict_proba(Z).argmax(1)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A sample of the sources as z-scores, with the classifier that they support."""
+
+    X: Array
+    y: Array
+    blend: Blend
+    own_distances: Array  # as `distances` gives, among themselves
+
+    @classmethod
+    def of(cls, X: Array, y: Array) -> "Reference":
+        rows = sample_with_every_class(y, MAX_ROWS)
+        return cls(X[rows], y[rows], Blend.fit(X, y), near_distances(X[rows]))
+
+    def discrepancy(self, target: Array, shares: Array | None = None) -> float:
+        rows = slice(None) if shares is None else rows_in_shares(self.y, shares, len(target))
+        return Discrepancy.between(self.X[rows], target).worst
+
+    def discrepancy_in_place(self, target: Array, shares: Array | None = None) -> float:
+        """The same with a fourth test, which tells more from few rows: the target's rows should lie
+        as near to the sources as the sources' own do."""
+        weights = None if shares is None else (shares / self.blend.shares)[self.y]
+        distances = self.distances(target[evenly_spaced(len(target), 1000)])
+        farther = distance_discrepancy(self.own_distances, weights, distances)
+        return max(self.discrepancy(target, shares), farther)
+
+    def distances(self, X: Array) -> Array:
+        """Each row's mean distance to its nearest source rows."""
+        return near_distances(self.X, X)
+
+    def novelty(self, target: Array) -> float:
+        """How far the target's rows lie from the sources': 1 is as far as their own."""
+        rows = target[evenly_spaced(len(target), 1000)]
+        return float(self.distances(rows).mean() / self.own_distances.mean())
+
+
+def explain_in_place(source: Reference, target: Array, skip: Collection[str] = ()) -> Explanation:
+    """No shift, or else other shares. If neither fits, the kind is "deeper" so far."""
+    blend, target = source.blend, target[evenly_spaced(len(target), MAX_ROWS)]
+    chances = blend.predict_proba(target)
+    shares = estimate_shares(chances, blend.shares)
+    in_shares = share_discrepancy(chances, blend.shares, shares, len(source.y))
+    tried = {"none": max(source.discrepancy_in_place(target), in_shares)}
+    if tried["none"] <= 1:
+        return Explanation("none", tried, blend, blend.shares)
+    classes = len(shares)
+    if "shares" not in skip and (classes <= MANY_CLASSES or len(target) >= ROWS_A_CLASS * classes):
+        tried["shares"] = source.discrepancy_in_place(target, shares)
+        if tried["shares"] <= 1 < in_shares:
+            return Explanation("shares", tried, blend, shares)
+    return Explanation("deeper", tried, blend, blend.shares)
+
+
+def explain_by_moving(
+    pooled: Reference, source: Reference, target: Array, so_far: Explanation, skip: Collection[str]
+) -> Explanation:
+    """An offset, with other shares if need be; or else a deeper shift. `pooled` holds the sources
+    as they are, and `source` the same once moved onto each other."""
+    blend, target = source.blend, target[evenly_spaced(len(target), MAX_ROWS)]
+    measured = offset.movable_columns(source.X, target)
+    if not measured.any():
+        return so_far
+    tamed = offset.winsorized(source.X, measured), offset.winsorized(target, measured)
+    moved = offset.match_columns(*tamed, measured, np.ones(len(source.y)))
+    moved = offset.refine_scales(moved, *tamed, measured)
+    tried = so_far.tried | {"offset": source.discrepancy(moved(target))}
+    before = pooled.novelty(target)
+    if before < FAMILIAR and source is pooled:
+        evidence = offset.population_evidence(source.X[:, measured], target[:, measured])
+        if evidence > STRONG_EVIDENCE:
+            return replace(so_far, tried=tried, other_population=True)
+
+    if tried["offset"] <= 1:
+        return Explanation("offset", tried, blend, blend.shares, moved)
+
+    after, distinct = source.novelty(moved(target)), blend.accuracy >= DISTINCT_CLASSES
+    if distinct and "shares" not in skip and len(blend.shares) <= JOINT_STARTS:
+        # Any target can pass for one class, if it is moved far enough. So other shares are taken
+        # only if they keep several classes, leave less to move, and bring the rows nearer.
+        for jointly, shares in _offsets_with_shares(source, target, measured)[:JOINT_TESTS]:
+            if jointly.size < moved.size and source.novelty(jointly(target)) < after:
+                tried["offset and shares"] = source.discrepancy(jointly(target), shares)
+                if tried["offset and shares"] <= 1:
+                    return Explanation("offset", tried, blend, shares, jointly)
+    if distinct and "rotation" not in skip and measured.all() and len(measured) <= TURNED_FEATURES:
+        turned = offset.match_clouds(source.X, target)
+        tried["turn"] = source.discrepancy(turned(target))
+        if tried["turn"] <= 1:
+            return Explanation("deeper", tried, blend, blend.shares, turned)
+
+    # Nothing fits. The offset counts for as much of the target's novelty as it removes.
+    removed = (before - after) / max(before - 1, BLUR)
+    if removed <= 0:
+        return replace(so_far, tried=tried)
+    doubt = 1 - MOST_CONFIDENCE * min(removed, 1)
+    return Explanation("deeper", tried, blend, blend.shares, moved, doubt, pooled.blend)
+
+
+def _offsets_with_shares(
+    source: Reference, target: Array, measured: Array
+) -> list[tuple[Affine, Array]]:
+    """Alternates the two estimates, from starts at which each class in turn is the commonest.
+    Returns the outcomes whose shares differ from the sources', the smallest offset first."""
+    blend, sample = source.blend, target[evenly_spaced(len(target), JOINT_ROWS)]
+    guesses = [blend.shares, *(0.25 * blend.shares + 0.75 * np.eye(len(blend.shares)))]
+
+    def offset_under(shares: Array) -> Affine:
+        return offset.match_columns(source.X, target, measured, (shares / blend.shares)[source.y])
+
+    for _ in range(JOINT_STEPS):
+        moved = np.concatenate([offset_under(shares)(sample) for shares in guesses])
+        chances = np.split(blend.predict_proba(moved), len(guesses))
+        guesses = [estimate_shares(each, blend.shares) for each in chances]
+    found = [
+        (offset_under(shares), shares)
+        for each, shares in zip(chances, guesses, strict=True)
+        if share_discrepancy(each, blend.shares, shares, len(source.y)) > 1
+        and shares.max() <= JOINT_LARGEST_SHARE
+    ]
+    return sorted(found, key=lambda pair: pair[0].size)

@@ -1,0 +1,38 @@
+"""No adaptation: the baseline that every method must beat."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from dalab.core.classifiers import Classifier, train
+from dalab.methods.base.adapter import Adapter, Step, unchanged
+from dalab.methods.base.problem import Problem
+from dalab.methods.params import choice
+from dalab.shift.diagnosis import reference
+
+
+class SourceOnly(Adapter):
+    """Trains on the sources and labels the target as it is."""
+
+    id = "source-only"
+    title = "Source only"
+    references = (
+        "T. Cover and P. Hart. Nearest neighbor pattern classification. IEEE Transactions on "
+        "Information Theory 13(1), 1967.",
+    )
+
+    classifier: Annotated[
+        str,
+        choice(
+            "classifier",
+            "Nearest neighbour, logistic regression, or a blend of stock classifiers.",
+            *("1nn", "logistic", "blend"),
+        ),
+    ] = "1nn"
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        classifier: Classifier
+        if self.classifier == "blend":
+            classifier = reference(problem).blend
+        else:
+            classifier = train(self.classifier, problem.X[problem.source], problem.y)
+        yield Step(unchanged, classifier, classifier.predict(problem.X[problem.target]))
