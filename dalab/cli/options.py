@@ -66,19 +66,19 @@ class Inputs:
     )
     backbone: Annotated[str | None, Option(help="The Hugging Face model for pictures.")] = None
 
-    def run(self, *outputs: Path | None) -> "Run":
-        """The run, once it is clear that `outputs` can be written."""
+    def run(self, *outputs: Path | None, several_methods: bool = False) -> "Run":
+        """The run of the first method, once it is clear that `outputs` can be written."""
         from dalab.data import load
         from dalab.data.reading import Reading
         from dalab.projects.archive import StoredRun
-        from dalab.runs.estimators.method import import_method
+        from dalab.runs.estimators.importing import import_methods
         from dalab.runs.run import Run
         from dalab.runs.sheet import read_sheet
         from dalab.runtime.files import check_outputs
 
-        if self.method and self.method[1:]:
+        if self.method and self.method[1:] and not several_methods:
             raise InputError("Give one --method, or use `dalab compare`.")
-        method = import_method(self.method[0]) if self.method else None
+        method = import_methods(self.method)[0] if self.method else None
         places: Sequence[str] = self.data or []
         if len(places) == 1 and places[0].lower().endswith((".json", ".dalab")):
             places, self.settings = [], Path(places[0])

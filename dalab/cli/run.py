@@ -29,12 +29,13 @@ def open_app(
     added = []
     if inputs.method:
         from dalab.data import TITLES
-        from dalab.runs.estimators.method import import_method
+        from dalab.runs.estimators.importing import import_methods
 
-        added, inputs.method = list(map(import_method, inputs.method)), inputs.method[:1]
+        added = import_methods(inputs.method)
         if not inputs.data and not inputs.settings:
             inputs.data = [next(iter(TITLES))]
-    serve(host, port, inputs.run() if inputs.data or inputs.settings else None, added)
+    opening = inputs.run(several_methods=True) if inputs.data or inputs.settings else None
+    serve(host, port, opening, added)
 
 
 @with_inputs

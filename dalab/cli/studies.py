@@ -125,14 +125,14 @@ def compare(
 ) -> None:
     """Compare methods (repeat --method). --set applies to the first."""
     from dalab.reports import comparison, tables
-    from dalab.runs.estimators.method import import_method
+    from dalab.runs.estimators.importing import import_methods
     from dalab.runtime.files import write
     from dalab.studies import designs, intervals
 
     names = [name for text in inputs.method or designs.USUAL for name in text.split(",")]
-    inputs.method = names[:1]
-    runs = _runs(inputs, task, plot, out, summary, latex)
-    methods = [import_method(name) for name in dict.fromkeys([against or names[0], *names])]
+    inputs.method = [*names, against or names[0]]
+    runs = _runs(inputs, task, plot, out, summary, latex, several_methods=True)
+    methods = import_methods([against or names[0], *names])
     with _running(jobs, scheduler) as options:
         table = designs.compare(runs, methods, single_sources, seeds, **options)
     _write(table, out, plot)
@@ -181,12 +181,16 @@ def reproduce(
 
 
 def _runs(
-    inputs: Inputs, tasks: list[str] | None, plot: Path | None, *outputs: Path | None
+    inputs: Inputs,
+    tasks: list[str] | None,
+    plot: Path | None,
+    *outputs: Path | None,
+    several_methods: bool = False,
 ) -> "list[Run]":
     from dalab.studies.designs import all_tasks, task_option
 
     check_plot(plot)
-    run = inputs.run(plot, *outputs)
+    run = inputs.run(plot, *outputs, several_methods=several_methods)
     usual = {task_option(each): each for each in all_tasks(run)}
     runs = [run] if inputs.source or inputs.target or inputs.settings or not tasks else []
     for text in tasks or ():

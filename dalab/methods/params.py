@@ -1,7 +1,6 @@
 """Each parameter is declared once. Validation, sliders, `--set`, sweeps and docs read it."""
 
 import math
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
@@ -13,7 +12,6 @@ from dalab.errors import InputError
 Value = float | int | str
 AUTO: Any = "auto"  # as a default; `fit` puts a number in its place before the method starts
 LITERALS: dict[object, object] = {"none": None, "true": True, "false": False}
-HUGE = 1e15
 
 
 @dataclass(frozen=True)
@@ -103,39 +101,6 @@ class Param:
     def native(self, value: Value) -> object:
         """A checked value as the estimator takes it."""
         return LITERALS.get(value, value) if self.literals else value
-
-
-def infer(name: str, default: object, constraints: Sequence[Any] = ()) -> Param | None:
-    """A declaration for a parameter that has none, from its default and from scikit-learn's
-    constraints on it. None if no control suits it."""
-    words = [w for c in constraints for w in sorted(getattr(c, "options", ()), key=str)]
-    words = [word for word in words if isinstance(word, str)]
-    if isinstance(default, bool):
-        return Param("", name, "", "choice", words=("false", "true"), literals=True)
-    if isinstance(default, str) and default not in words:
-        words.append(default)
-    literals = None in constraints and "none" not in words
-    if literals:
-        words.append("none")
-    options: dict[str, Any] = {"words": tuple(words), "literals": literals, "main": True}
-    ends = [(c.left, c.right) for c in constraints if hasattr(c, "closed")]
-    least = min((-HUGE if left is None else left for left, _ in ends), default=-HUGE)
-    most = max((HUGE if right is None else right for _, right in ends), default=HUGE)
-    if isinstance(default, Integral):
-        high = min(most, max(10, 10 * int(default)))
-        least = min(least, int(default))
-        return Param("", name, "", "count", max(1, least), high, least, most, **options)
-    if isinstance(default, Real) and math.isfinite(default):
-        size, least = abs(float(default)) or 0.01, min(least, float(default))
-        low, high = max(least, size / 100), min(most, size * 100)
-        return Param("", name, "", "log", low, high, least, most, **options)
-    if not isinstance(default, str) and not (default is None and literals):
-        return None
-    if ends:
-        return Param("", name, "", "free", max(1, least), min(most, 100), least, most, **options)
-    return (
-        Param("", name, "", "choice", words=tuple(words), literals=literals) if words[1:] else None
-    )
 
 
 def count(symbol: str, label: str, help: str, low: int, high: int, main: bool = False) -> Param:

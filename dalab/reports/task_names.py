@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterable
 from itertools import takewhile
 
+# A domain in a task's name: in quotes, or up to the next sign between spaces.
+DOMAIN = re.compile(r"(?:^| [+→] )(“.*?”|.+?)(?= [+→] |$)")
+
 
 def abbreviations(tasks: Iterable[str]) -> dict[str, str]:
     """Each domain's shortest start that tells it from the others, after what all of them share."""
-    names = list(dict.fromkeys(name for task in tasks for name in re.split(" [+→] ", task)))
+    names = list(dict.fromkeys(name for task in tasks for name in DOMAIN.findall(task)))
     common = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
     shared = len("".join(letters[0] for letters in common).rstrip("0123456789"))
-    rests = {name: name[shared:].upper() for name in names}
+    rests = {name: re.sub(r"[\s+→“”]", "", name[shared:]).upper() for name in names}
     found = {}
     for name, rest in rests.items():
         others = [other for key, other in rests.items() if key != name]
@@ -24,10 +27,10 @@ def short_names(tasks: Iterable[str]) -> dict[str, str]:
     tasks = list(dict.fromkeys(tasks))
     letters = abbreviations(tasks)
 
-    def shorten(side: str) -> str:
-        return "+".join(letters[name] for name in side.split(" + "))
+    def shorten(found: re.Match[str]) -> str:
+        return found[0].removesuffix(found[1]).strip() + letters[found[1]]
 
-    return {task: "→".join(map(shorten, task.split(" → "))) for task in tasks}
+    return {task: DOMAIN.sub(shorten, task) for task in tasks}
 
 
 def legend(tasks: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from dalab.core import reduction
 from dalab.methods.base.adapter import Adapter, Round
+from dalab.runs.estimators.importing import missing_import
 from dalab.runs.run import Run
 from dalab.runtime import memory
 from dalab.runtime.cache import is_remembered, keep, remember, sharing
@@ -40,7 +41,10 @@ def new_fit(run: Run, callback: Callback | None = None) -> Fit:
     model, mask = run.estimator(), run.missing()
     with memory.reserved(bytes_needed(X, len(run.classes), model)), sharing():
         start = time.perf_counter()
-        model.fit(X, y, sample_domain, callback, **({} if mask is None else {"missing": mask}))
+        try:
+            model.fit(X, y, sample_domain, callback, **({} if mask is None else {"missing": mask}))
+        except ImportError as error:
+            raise missing_import(run.kind.title, error) from error
         return Fit(model, time.perf_counter() - start)
 
 

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import mslex
@@ -16,6 +17,7 @@ from dalab.data.dataset import class_order
 from dalab.errors import InputError, count_of, listed
 from dalab.methods.base.adapter import Adapter
 from dalab.methods.params import AUTO, Param, Value
+from dalab.runs.estimators.columns import Columns
 from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.estimators.wrapped import Wrapped
 from dalab.runs.presets import default_method, has_preset, preset_note, preset_params
@@ -72,7 +74,12 @@ class Run(Task):
         if self.data.id in TITLES:  # the usual values were made for these, and suit a slider
             defaults |= {n: v for n, v in self.kind.usual.items() if defaults.get(n) == AUTO}
         if not isinstance(self.kind.prototype, Wrapped):
-            defaults |= {n: v for n, v in self.data.defaults.items() if n in defaults}
+            unset = type(self.kind.prototype)  # what its author set stands
+            defaults |= {
+                n: v
+                for n, v in self.data.defaults.items()
+                if n in defaults and defaults[n] == getattr(unset, n, defaults[n])
+            }
         return defaults | (preset_params(self.method, self.data.id) if self.preset else {})
 
     @property
@@ -82,7 +89,12 @@ class Run(Task):
     @property
     def fit_key(self) -> tuple[object, ...]:
         """All that decides the fit."""
-        return self.task_key, self.kind.key, tuple(self.settings.items())
+        return self.task_key, self.kind.key, tuple(self.settings.items()), self._columns
+
+    @cached_property
+    def _columns(self) -> Columns | None:
+        """An estimator from outside reads the columns' names."""
+        return Columns.of(self.data) if isinstance(self.kind.prototype, Wrapped) else None
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -126,7 +138,8 @@ class Run(Task):
         return notes
 
     def estimator(self) -> Adapter:
-        return self.kind.build(self.settings)
+        estimator = self.kind.build(self.settings)
+        return estimator.set_params(columns=self._columns) if self._columns else estimator
 
     def set(self, **params: Value) -> Self:
         return replace(self, params={**self.params, **params})

@@ -145,7 +145,7 @@ class Saved:
 
 def named_method(name: str, given: MethodLike = None) -> Method:
     """The method of that name: the one that is given, or else dalab's own."""
-    if given is not None and (kind := Method.of(given)).id == name:
+    if given is not None and (kind := Method.of(given)).is_named(name):
         return kind
     if name not in METHODS:
         raise InputError(

@@ -13,6 +13,11 @@ from dalab.data.dataset import domain_ids
 from dalab.data.matrices import Matrix, stacked
 
 
+def _quoted(domain: str) -> str:
+    """A name such as A + B must not read as two."""
+    return f"“{domain}”" if {"+", "→"} & {*domain.split()} else domain
+
+
 @dataclass(frozen=True, eq=False)
 class Task:
     data: Dataset
@@ -28,7 +33,7 @@ class Task:
     @property
     def task(self) -> str:
         """Its name."""
-        return f"{' + '.join(self.sources)} → {' + '.join(self.targets)}"
+        return " → ".join(" + ".join(map(_quoted, side)) for side in (self.sources, self.targets))
 
     @property
     def task_key(self) -> tuple[tuple[str, ...], ...]:

@@ -28,7 +28,7 @@ from dalab.studies.seeds import (
     repeated,
     with_deviations,
 )
-from dalab.studies.trial import Trial
+from dalab.studies.trial import COLUMNS, SCORES, Trial
 
 FULL = "full method"
 USUAL = ("source-only", "jda", "td-ddc", "icdav", "auto")
@@ -59,6 +59,9 @@ def task_option(run: Run) -> str:
 def sweep_trials(runs: Runs, vary: Grid, reverse: bool = False, seeds: Seeds = 1) -> list[Trial]:
     if not vary or not all(len(values) for values in vary.values()):
         raise InputError("A sweep needs a parameter and its values, such as lam=0.1,1,10.")
+    if taken := [name for name in vary if name in (*COLUMNS, *SCORES)]:
+        _each(runs)[0].parameter(taken[0])
+        raise InputError(f"A sweep's table has its own column {taken[0]!r}. Rename that parameter.")
     check_size(len(_each(runs)) * prod(map(len, vary.values())))
     trials = []
     for run in _each(runs):

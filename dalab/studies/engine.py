@@ -72,7 +72,8 @@ def evaluate(
         }
         done = [i for i, figure in enumerate(figures) if figure not in open_]
         rows = pd.DataFrame([trials[i].row(outcomes[names[i]]) for i in done], index=done)
-        return rows.astype(dict.fromkeys(NUMBERS, float)) if done else rows
+        measured = [name for name in NUMBERS if done and name not in trials[0].tags]
+        return rows.astype(dict.fromkeys(measured, float))
 
     with shelf() as stored:
         outcomes |= {name: found for name in distinct if (found := store.recall(stored, name))}

@@ -8,13 +8,12 @@ import numpy as np
 import pandas as pd
 
 from dalab.errors import InputError
-from dalab.studies.trial import NUMBERS, SCORES, Trial
+from dalab.studies.trial import CURVES, NUMBERS, SCORES, Trial
 
 Seeds = int | Sequence[int]  # how many, from the run's own upwards; or which
 
 MAX_RUNS = 20_000
 CHANGES = "change", "consistency_change", "difference"
-CURVES = "accuracy_per_iteration", "changed_per_iteration"
 
 
 def check_size(runs: int) -> None:
@@ -62,7 +61,7 @@ def over_seeds(table: pd.DataFrame) -> pd.DataFrame:
     if "trial" not in table:
         return table
     repeats, means = table.groupby("trial", sort=False), table.drop_duplicates("trial").copy()
-    for name in table.columns.intersection([*NUMBERS, *CHANGES]):
+    for name in table.select_dtypes(float).columns.intersection([*NUMBERS, *CHANGES]):
         means[name] = repeats[name].mean().to_numpy()
     for name in table.columns.intersection(CURVES):
         means[name] = [_mean_curve(curves.dropna().tolist()) for _, curves in repeats[name]]

@@ -26,6 +26,22 @@ SCORES = {
     "reverse_accuracy": "reverse accuracy",
 }
 NUMBERS = (*SCORES, "source_only_accuracy", "source_only_consistency", "rounds", "seconds")
+CURVES = "accuracy_per_iteration", "changed_per_iteration"
+# The other columns that a sweep is read by.
+COLUMNS = (
+    "data",
+    "task",
+    "sources",
+    "target",
+    "method",
+    "title",
+    "settings",
+    "trial",
+    "seed",
+    "right",
+    "error",
+    "notes",
+)
 
 
 @dataclass(frozen=True)
@@ -80,10 +96,11 @@ class Trial:
             "title": run.kind.title,
             "settings": " ".join(f"{name}={show(value)}" for name, value in run.params.items()),
             **self.tags,
-            **dict.fromkeys((*NUMBERS, "accuracy_per_iteration", "changed_per_iteration"), None),
+            # A swept parameter named `rounds` or `seconds` takes that column.
+            **{name: self.tags.get(name) for name in (*NUMBERS, *CURVES)},
             "right": "",
             "error": "",
-            **outcome,
+            **{name: value for name, value in outcome.items() if name not in self.tags},
             "notes": "\n".join(notes),
         }
 

@@ -1,26 +1,42 @@
 """A researcher's own estimators, as methods."""
 
+import inspect
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 import sklearn
 from samples import OWN_METHOD
+from sklearn.compose import make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import LinearRegression, LogisticRegression, SGDClassifier
+from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
+from sklearn.utils import all_estimators
 
 import dalab
 from dalab.reports.comparison import readable
 from dalab.reports.tables import to_latex
 from dalab.reports.verdict import verdict
+from dalab.runs.estimators.importing import import_methods
+from dalab.runs.estimators.method import Method
 from dalab.runs.run import show
 from dalab.studies.intervals import summarize
+
+CLASSIFIERS = [
+    kind
+    for name, kind in all_estimators("classifier")
+    if name not in ("SelfTrainingClassifier", "PassiveAggressiveClassifier")
+    and all(p.default is not p.empty for p in inspect.signature(kind).parameters.values())
+]
 
 
 @pytest.fixture
@@ -58,10 +74,127 @@ def test_a_skada_pipeline_gives_its_own_answer(run, skada, name):
     assert dalab.compare(own, ["tca", pipeline], jobs=2).accuracy[1] == result.accuracy
 
 
-@pytest.mark.parametrize("kind", [KNeighborsClassifier, RandomForestClassifier, SVC])
-def test_every_stop_of_an_inferred_control_survives_a_url(run, kind):
-    for name, param in run.using(kind).kind.parameters().items():
+@pytest.mark.parametrize(
+    "kind",
+    [*CLASSIFIERS, partial(SVC, C=1, tol=0.3), partial(SGDClassifier, alpha=7)],
+    ids=lambda kind: repr(kind()),
+)
+def test_an_inferred_control_holds_its_default_and_only_valid_values(kind):
+    method = Method.of(kind())
+    for name, param in method.parameters().items():
+        assert method.defaults[name] in param.steps()
         assert [param.parse(name, show(stop)) for stop in param.steps()] == param.steps()
+        for stop in param.steps():
+            method.build(method.defaults | {name: stop}).estimator._validate_params()
+
+
+def test_an_invalid_value_is_refused_before_the_fit(run):
+    assert run.using(SVC(C=1)).set(C=0.5).params == {"C": 0.5}
+    for kind, setting in (SVC, {"C": 0}), (RandomForestClassifier, {"min_samples_split": 1}):
+        with pytest.raises(dalab.InputError, match="in the range"):
+            run.using(kind).set(**setting)
+
+
+def wards(seed, labels=("ill", "well")):
+    random = np.random.default_rng(seed)
+    ward, smoker = random.choice(["A", "b", "C"], 200), random.choice(["Yes", "No"], 200)
+    age, insured = random.normal(50, 10, 200).round(1), random.random(200) < 0.5
+    risk = (age - 50) / 10 + (ward == "b") + (smoker == "Yes") - insured + random.normal(size=200)
+    table = {"Age (y)": age, "ward": ward, "smoker": smoker, "insured": insured}
+    return pd.DataFrame(table).assign(label=np.where(risk > 0.5, *labels))
+
+
+def with_encoder(classifier):
+    encoder = make_column_transformer(
+        (OneHotEncoder(), ["ward", "smoker", "insured"]), (StandardScaler(), ["Age (y)"])
+    )
+    return make_pipeline(encoder, classifier)
+
+
+@pytest.mark.parametrize("labels", [(1, 2), ("ill", "well"), (7, -1)])
+def test_an_estimator_gets_the_user_s_classes_and_columns(labels):
+    a, b = wards(0, labels), wards(1, labels)
+    model = with_encoder(LogisticRegression(class_weight={labels[0]: 5}))
+    result = dalab.solve(dalab.Run(dalab.load({"a": a, "b": b}), ["a"], ["b"], model))
+    model.fit(a.drop(columns="label"), a.label)
+    assert result.predictions.tolist() == model.predict(b).tolist()
+    later = wards(2, labels).drop(columns="label")
+    assert dalab.label_later(result, later).prediction.tolist() == model.predict(later).tolist()
+
+
+@pytest.mark.parametrize("reads", ["text", "dummies", "some", "array"])
+def test_a_frozen_model_is_used_as_it_is(reads):
+    def rows(table):
+        table = table.drop(columns="label")
+        if reads in ("text", "some"):
+            return table if reads == "text" else table[["insured", "Age (y)"]]
+        table = pd.get_dummies(table.assign(smoker=table.smoker == "Yes"))
+        return table if reads == "dummies" else table.iloc[:, [0, 3, 5, 4, 1, 2]].to_numpy(float)
+
+    old, a, b = wards(0, ("WELL", "ILL")), wards(1), wards(2)  # it has learnt the opposite
+    model = with_encoder(LogisticRegression()) if reads == "text" else LogisticRegression()
+    model.fit(rows(old), old.label)
+    run = dalab.Run(dalab.load({"a": a, "b": b}), ["a"], ["b"], FrozenEstimator(model))
+    result, expected = dalab.solve(run), [label.lower() for label in model.predict(rows(b))]
+    assert result.predictions.tolist() == expected and result.accuracy < 0.4
+    assert dalab.label_later(result, b.drop(columns="label")).prediction.tolist() == expected
+    assert result.estimate[0] < result.accuracy < result.estimate[1]
+    assert dalab.compare(run, [run.method, "auto"], seeds=2).accuracy[0] == result.accuracy
+    assert dalab.plot(result, "pca").data
+
+
+def test_a_model_that_does_not_suit_is_refused_with_the_cause():
+    a = wards(0)
+    run = dalab.Run(dalab.load({"a": a, "b": wards(1)}), ["a"], ["b"])
+    fitted = LogisticRegression().fit(a[["Age (y)"]], a.label)
+    other_column = LogisticRegression().fit(a.assign(height=1)[["Age (y)", "height"]], a.label)
+    other_class = LogisticRegression().fit(a[["Age (y)"]], a.ward)
+    for given, message in [
+        (fitted, r"FrozenEstimator\(model\).*clone\(model\)"),
+        (dalab.solve(run).model, "already fitted"),
+        (FrozenEstimator(LogisticRegression()), "must be fitted"),
+        (FrozenEstimator(other_column), "height"),
+        (FrozenEstimator(other_class), "classes that no source has"),
+    ]:
+        with pytest.raises(dalab.InputError, match=message):
+            dalab.solve(run.using(given))
+
+
+def test_a_parameter_named_like_a_column_is_swept(run):
+    class Boosted(GaussianNB):
+        def __init__(self, rounds=3):
+            super().__init__(var_smoothing=0.01)
+            self.rounds = rounds
+
+        def fit(self, X, y):
+            return super().fit(X, np.where(np.arange(len(y)) % 9 < self.rounds, y, y[0]))
+
+    table = dalab.sweep(run.using(Boosted), {"rounds": [1, 9]}, seeds=2)
+    assert table["rounds"].tolist() == [1, 1, 9, 9] and table.accuracy[0] < table.accuracy[2]
+    assert list(dalab.plot(table).data[0].x) == [1, 9]
+
+
+def test_methods_named_by_a_command_keep_their_settings(tmp_path, monkeypatch, shell):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "broken.py").write_text("import not_installed")
+    (tmp_path / "several.py").write_text(
+        "import dalab\nfrom sklearn.svm import SVC\n"
+        "weak, strong, narrow = SVC(C=1e-3), SVC(), dalab.JDA(n_components=2)\n"
+        "def stiff():\n    return dalab.JDA(lam=10, preprocess='unit')"
+    )
+    names = ["jda", *(f"several:{name}" for name in ("weak", "strong", "narrow", "stiff"))]
+    shell("compare digits --method", ",".join(names), "--out", tmp_path / "table.csv")
+    table = pd.read_csv(tmp_path / "table.csv")
+    assert table.title.tolist() == [
+        "JDA",
+        "SVC (weak)",
+        "SVC (strong)",
+        "JDA (narrow)",
+        "JDA (stiff)",
+    ]
+    assert table.accuracy.nunique() == 5
+    with pytest.raises(dalab.InputError, match=r"An import in broken failed.*not_installed"):
+        import_methods(["broken:Model"])
 
 
 def test_two_settings_of_one_class_stay_apart(run):

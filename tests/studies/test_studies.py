@@ -179,3 +179,12 @@ def test_a_sweep_of_the_scaling_draws_each_scaling_s_own_source_only(run):
     table = dalab.sweep(run, {"preprocess": ["source", "standardize"]})
     drawn = next(trace for trace in dalab.plot(table).data if trace.name == "source only")
     assert list(drawn.y) == table.source_only_accuracy.tolist() and len({*drawn.y}) == 2
+
+
+def test_a_domain_named_with_a_plus_stays_one_domain():
+    data = dalab.load("blobs")
+    domains = dict(zip(["A + B", "A", "B"], data.domains.values(), strict=False))
+    data = dalab.Dataset("sums", "", {n: dalab.Domain(n, d.X, d.y) for n, d in domains.items()})
+    runs = [dalab.Run(data, ["A + B"], ["A"]), dalab.Run(data, ["A", "B"], ["A + B"])]
+    latex = to_latex(dalab.compare(runs, ["source-only"]))
+    assert r"AB$\to$A &" in latex and r"A+B$\to$AB &" in latex and "AB: “A + B”" in latex

@@ -23,10 +23,11 @@ from dalab.core.classifiers import Classifier
 from dalab.core.reduction import Rows
 from dalab.errors import InputError
 from dalab.methods.base import defaults
+from dalab.methods.base.inferred import infer
 from dalab.methods.base.inputs import as_labels, check_domains, encode_labels, infer_domains
 from dalab.methods.base.problem import Problem, prepare_problem, reduced
 from dalab.methods.base.skada_scorers import AsNetworkMixin
-from dalab.methods.params import AUTO, Param, Preprocess, Seed, Value, infer
+from dalab.methods.params import AUTO, Param, Preprocess, Seed, Value
 from dalab.runtime.parallel import own_threads
 
 # Maps scaled rows into the adapted space. The flag tells source rows from target rows.
@@ -117,7 +118,9 @@ class Adapter(AsNetworkMixin, _Declared):
             declared = [
                 p for p in getattr(hints.get(name), "__metadata__", ()) if isinstance(p, Param)
             ]
-            if param := declared[0] if declared else infer(name, keyword.default):
+            is_float = hints.get(name) is float and isinstance(keyword.default, int)
+            default = float(keyword.default) if is_float else keyword.default
+            if param := declared[0] if declared else infer(name, default):
                 found[name] = param
         last = [name for name in ("preprocess", "random_state") if name in found]
         return {name: found[name] for name in [*(n for n in found if n not in last), *last]}
@@ -167,6 +170,7 @@ class Adapter(AsNetworkMixin, _Declared):
                 "A fit needs source rows (sample_domain above 0) and target rows (below 0)."
             )
         self.classes_, codes = encode_labels(y, domain > 0)
+        method.classes_ = self.classes_
         with own_threads():
             scaling, seed = self.input_scaling, method.random_state
             problem = prepare_problem(X, codes, domain, scaling, seed, missing)

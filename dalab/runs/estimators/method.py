@@ -1,23 +1,27 @@
 """A method as a run sees it: its name, its parameters, and how to build its estimator."""
 
 import inspect
-import sys
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
 
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter
-from dalab.methods.params import Param, Value, infer
+from dalab.methods.base.inferred import infer
+from dalab.methods.params import Param, Value
 from dalab.runs.estimators.fingerprint import fingerprint
+from dalab.runs.estimators.frozen import Frozen
 from dalab.runs.estimators.registry import METHODS, find_method
 from dalab.runs.estimators.wrapped import Wrapped, adapts
+from dalab.shift.source_only import SourceOnly
 
 # An id, a class, an estimator, or a function that makes one.
 MethodLike = Any
@@ -43,35 +47,64 @@ class Method:
             return given
         if isinstance(given, str):
             return _built_in(find_method(given).id)
-        kind: Any = given if isinstance(given, type) else type(given)
-        if kind in METHODS.values():
-            return _built_in(kind.id)
-        reference = ""
-        if callable(given) and not isinstance(given, BaseEstimator):
-            reference = f"{given.__module__}:{getattr(given, '__qualname__', '')}"
-            try:
-                inspect.signature(given).bind()
-            except TypeError as error:
-                raise InputError(
-                    f"{reference} cannot be made without arguments: {error}."
-                ) from None
-            given = given()
-        if isinstance(given, Adapter):
-            own = vars(type(given))
-            name = type(given).__name__
-            id_ = own["id"] if own.get("id", "") not in ("", *METHODS) else name
-            return cls(id_, own.get("title", name), clone(given), reference)
+        if isinstance(given, BaseEstimator):
+            method = cls._of_estimator(given)
+            return _built_in(given.id) if type(given) in METHODS.values() else method
+        if isinstance(given, type) and given in METHODS.values():
+            return _built_in(vars(given)["id"])
+        if not callable(given):
+            raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
+        reference = f"{given.__module__}:{getattr(given, '__qualname__', '')}"
+        try:
+            inspect.signature(given).bind()
+        except TypeError as error:
+            raise InputError(f"{reference} cannot be made without arguments: {error}.") from None
+        return cls.referred_to(given(), reference)
+
+    @classmethod
+    def referred_to(cls, estimator: Any, reference: str) -> "Method":
+        """An estimator as its author set it. One of dalab's own then stands beside the original."""
+        method = replace(cls._of_estimator(estimator), reference=reference)
+        return method.told_apart() if type(estimator) in METHODS.values() else method
+
+    @classmethod
+    def _of_estimator(cls, given: Any) -> "Method":
         if not isinstance(given, BaseEstimator) or not (is_classifier(given) or adapts(given)):
             raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
-        if not hasattr(given, "predict"):
+        name = _name(given)
+        if isinstance(given, FrozenEstimator):
+            if not _is_fitted(given.estimator):
+                raise InputError(
+                    f"The {_name(given.estimator)} in a FrozenEstimator must be fitted."
+                )
+            title = f"{_name(given.estimator)}, frozen"
+            return cls(f"Frozen{_name(given.estimator)}", title, Frozen(estimator=deepcopy(given)))
+        if _is_fitted(given) and not _is_fitted(clone(given)):
             raise InputError(
-                f"{_name(given)} cannot predict. Put it in a pipeline with a classifier."
+                f"This {name} is already fitted, and a run would fit it again. To use it as it is, "
+                "pass sklearn.frozen.FrozenEstimator(model). To train it on the sources, pass "
+                "sklearn.clone(model)."
             )
-        return cls(_name(given), _name(given), Wrapped(estimator=clone(given)), reference)
+        if isinstance(given, Adapter):
+            own, name = vars(type(given)), type(given).__name__
+            id_ = own["id"] if own.get("id", "") not in ("", *METHODS) else name
+            return cls(id_, own.get("title", name), clone(given))
+        if not hasattr(given, "predict"):
+            raise InputError(f"{name} cannot predict. Put it in a pipeline with a classifier.")
+        return cls(name, name, Wrapped(estimator=clone(given)))
+
+    def told_apart(self) -> "Method":
+        """Under the name that its author gave it, beside others of its class."""
+        name = self.reference.partition(":")[2]
+        return replace(self, id=self.reference, title=f"{self.title} ({name})")
+
+    def is_named(self, name: str) -> bool:
+        """Whether saved settings mean this method by that name, with or without `told_apart`."""
+        return name in (self.id, self.reference, _name(self.estimator))
 
     @property
     def built_in(self) -> bool:
-        return type(self.prototype) in METHODS.values()
+        return not self.reference and type(self.prototype) in METHODS.values()
 
     @property
     def module(self) -> str:
@@ -95,8 +128,8 @@ class Method:
     @property
     def adapts(self) -> bool:
         if isinstance(self.prototype, Wrapped):
-            return adapts(self.prototype.estimator)
-        return self.id != "source-only"
+            return not isinstance(self.prototype, Frozen) and adapts(self.prototype.estimator)
+        return not isinstance(self.prototype, SourceOnly)
 
     @property
     def ablations(self) -> Mapping[str, Mapping[str, Value]]:
@@ -136,6 +169,8 @@ class Method:
         declared = {name: (name, param) for name, param in self.prototype.parameters().items()}
         if not isinstance(self.prototype, Wrapped):
             return declared
+        if isinstance(self.prototype, Frozen):  # nothing may change what it predicts
+            return {"random_state": declared["random_state"]}
         inner = _parameters_of(self.prototype.estimator)
         shared = {name: declared[name] for name in ("preprocess", "random_state")}
         return {name: (f"estimator__{name}", param) for name, param in inner.items()} | shared
@@ -144,6 +179,14 @@ class Method:
 @cache
 def _built_in(id_: str) -> Method:
     return Method(id_, METHODS[id_].title, METHODS[id_]())
+
+
+def _is_fitted(estimator: Any) -> bool:
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    return True
 
 
 def _name(estimator: Any) -> str:
@@ -174,26 +217,3 @@ def _parameters_of(estimator: Any) -> dict[str, Param]:
                 room = sum(each.main for each in params.values()) < MAIN_CONTROLS
                 params[name] = replace(param, main=param.main and room and own_name not in MINOR)
     return params
-
-
-def import_method(text: str) -> Method:
-    """An id, or the method that "module:name" names. That runs the module's code, so the text must
-    come from whoever started dalab: never from a URL, an upload or a settings file."""
-    module_name, colon, name = text.partition(":")
-    if not colon:
-        return Method.of(text)
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    module_name = module_name.removesuffix(".py")
-    if not all(part.isidentifier() for part in [*module_name.split("."), name]):
-        raise InputError(f"--method takes an id or module:Class, not {text!r}.")
-    try:
-        module = import_module(module_name)
-    except ModuleNotFoundError as error:
-        if not f"{module_name}.".startswith(f"{error.name}."):  # the module's own import failed
-            raise
-        raise InputError(f"No module is named {module_name!r}, here or installed.") from None
-    if not hasattr(module, name):
-        raise InputError(f"{module_name} has no {name!r}.")
-    method = Method.of(getattr(module, name))
-    return method if method.built_in else replace(method, reference=f"{module_name}:{name}")

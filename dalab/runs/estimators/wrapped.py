@@ -1,11 +1,12 @@
 """A scikit-learn or SKADA estimator as a dalab method."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import sklearn
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
@@ -15,6 +16,7 @@ from dalab.core.arrays import Array
 from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Preprocess
+from dalab.runs.estimators.columns import Columns, encodes_categories
 
 
 def adapts(estimator: Any) -> bool:
@@ -30,13 +32,15 @@ def adapts(estimator: Any) -> bool:
 class Wrapped(Adapter):
     """Fits an estimator that takes `sample_domain` on all rows, and any other on the sources.
 
-    It gets the rows in an order that their content decides, and the classes as numbers from 0.
+    It gets the rows in an order that their content decides, with the user's classes and, if
+    `columns` names them, as a DataFrame.
     """
 
     id = "wrapped"
     title = "Wrapped"
 
     estimator: Any = None
+    columns: Columns | None = None
     preprocess: Preprocess = "none"
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
@@ -47,13 +51,16 @@ class Wrapped(Adapter):
             for name, value in estimator.get_params().items()
             if name.rpartition("__")[2] == "random_state"
         }
-        fitted = _Fitted(estimator.set_params(**seeds), adapts(estimator), problem.n_classes)
+        classes = _classes_for(estimator, self.classes_)
+        fitted = _Fitted(
+            estimator.set_params(**seeds), adapts(estimator), classes, self._framing(problem)
+        )
         if fitted.adapts:
-            y = np.r_[problem.y, np.full(len(X) - len(problem.y), -1)]
+            y = np.r_[classes[problem.y], np.full(len(X) - len(problem.y), -1)]
             with sklearn.config_context(enable_metadata_routing=True):
                 estimator.fit(X, y, sample_domain=problem.sample_domain)
         else:
-            estimator.fit(X[problem.source], problem.y.copy())
+            estimator.fit(fitted.frame(X[problem.source]), classes[problem.y])
         views = {id_: _View(fitted, id_) for id_ in problem.domains}
         labels = [views[id_].predict(X[rows]) for id_, rows in problem.targets.items()]
         first_target = views[next(iter(problem.targets))]
@@ -67,12 +74,34 @@ class Wrapped(Adapter):
             classifies_input=True,
         )
 
+    def _framing(self, problem: Problem) -> Callable[[Array], Any]:
+        """How rows are handed over. Scaled ones no longer hold categories."""
+        if not self.columns or adapts(self.estimator) or problem.reduction:
+            return np.asarray
+        if self.preprocess == "none" and encodes_categories(self.estimator):
+            return self.columns.as_given
+        same_width = problem.X.shape[1] == len(self.columns.features)
+        return self.columns.as_numbers if same_width else np.asarray
+
+
+def _classes_for(estimator: Any, classes: Array) -> Array:
+    """The user's own, or numbers from 0 where the estimator could not take them: XGBoost takes no
+    others, and SKADA takes whole numbers with -1 for the target."""
+    parts = [estimator, *estimator.get_params().values()]
+    whole = classes.dtype.kind in "iuf" and not (classes % 1).any()
+    if any(type(part).__module__.startswith("xgboost") for part in parts):
+        return np.arange(len(classes))
+    if adapts(estimator):
+        return classes.astype(int) if whole and -1 not in classes else np.arange(len(classes))
+    return classes.astype(str) if classes.dtype.kind == "f" and not whole else classes
+
 
 @dataclass(frozen=True)
 class _Fitted:
     estimator: Any
     adapts: bool
-    n_classes: int
+    classes: Array  # as the estimator knows them
+    frame: Callable[[Array], Any]
 
 
 @dataclass(frozen=True)
@@ -88,17 +117,20 @@ class _View:
         return np.asarray(self._call(transformer, "transform", X), np.float32)
 
     def predict(self, X: Array) -> Array:
-        return self._call(self.fitted.estimator, "predict", X).astype(int)
+        return pd.Index(self.fitted.classes).get_indexer(
+            self._call(self.fitted.estimator, "predict", X)
+        )
 
     def predict_proba(self, X: Array) -> Array:
         if hasattr(self.fitted.estimator, "predict_proba"):
-            return self._call(self.fitted.estimator, "predict_proba", X)
-        return np.eye(self.fitted.n_classes)[self.predict(X)]
+            ranks = np.argsort(np.argsort(self.fitted.classes))  # its columns are in its own order
+            return np.asarray(self._call(self.fitted.estimator, "predict_proba", X))[:, ranks]
+        return np.eye(len(self.fitted.classes))[self.predict(X)]
 
     def _call(self, estimator: Any, name: str, X: Array) -> Any:
         method, X = getattr(estimator, name), X.astype(float)
         if not self.fitted.adapts:
-            return method(X)
+            return method(self.fitted.frame(X))
         offered = {"sample_domain": np.full(len(X), self.domain), "allow_source": True}
         with sklearn.config_context(enable_metadata_routing=True):
             if isinstance(estimator, Pipeline):

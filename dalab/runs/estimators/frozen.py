@@ -1,0 +1,81 @@
+"""A user's finished model as a dalab method."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from dalab.core.arrays import Array
+from dalab.core.classifiers import Classifier
+from dalab.data.matrices import dense
+from dalab.data.spelling import key_of
+from dalab.errors import InputError, listed
+from dalab.methods.base.adapter import Step, unchanged
+from dalab.methods.base.problem import Problem
+from dalab.runs.estimators.columns import Columns, encodes_categories
+from dalab.runs.estimators.wrapped import Wrapped
+
+
+class Frozen(Wrapped):
+    """Labels the target with a fitted model, which reads the rows as they are given."""
+
+    def fit(self, X: Any, *args: Any, **options: Any) -> Self:
+        self._given = X
+        try:
+            return super().fit(X, *args, **options)
+        finally:
+            del self._given
+
+    def _steps(self, problem: Problem) -> Iterator[Step]:
+        model = _Model(self.estimator.estimator, self.columns, self.classes_)
+        yield Step(unchanged, model, model.predict(self._given[problem.order[problem.target]]))
+
+    def _classify(
+        self, X: Any, sample_domain: Any, ask: Callable[[Classifier, Array], Array]
+    ) -> Array:
+        check_is_fitted(self)
+        return ask(self.classifier_, X)
+
+
+@dataclass(frozen=True)
+class _Model:
+    """The user's model, with its classes numbered as the sources' are."""
+
+    model: Any
+    columns: Columns | None
+    classes: Array
+
+    def predict(self, X: Array) -> Array:
+        labels, positions = np.unique(self._call("predict", X), return_inverse=True)
+        return self._numbers(labels)[positions]
+
+    def predict_proba(self, X: Array) -> Array:
+        one_hot = np.eye(len(self.classes))
+        if not hasattr(self.model, "predict_proba"):
+            return one_hot[self.predict(X)]
+        return self._call("predict_proba", X) @ one_hot[self._numbers(self.model.classes_)]
+
+    def _numbers(self, labels: Array) -> Array:
+        exact = {label: number for number, label in enumerate(self.classes.tolist())}
+        loose = {key_of(str(label)): number for label, number in exact.items()}
+        found = {each: exact.get(each, loose.get(key_of(str(each)))) for each in labels.tolist()}
+        if unknown := [label for label, number in found.items() if number is None]:
+            raise InputError(
+                f"The frozen model has classes that no source has: {listed(unknown)}. "
+                f"The sources have {listed(list(exact))}."
+            )
+        return np.array(list(found.values()))
+
+    def _call(self, name: str, X: Array) -> Array:
+        names = getattr(self.model, "feature_names_in_", None)
+        if self.columns and names is not None:
+            X = self.columns.named(dense(X), names, encodes_categories(self.model))
+        try:
+            return np.asarray(getattr(self.model, name)(X))
+        except (ValueError, KeyError) as error:
+            raise InputError(
+                f"The frozen model cannot read these columns: {str(error).strip()} "
+                "If dalab left one out, keep it (keep_columns=)."
+            ) from error
