@@ -1,6 +1,8 @@
 """Starting the app."""
 
 import hashlib
+import runpy
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -38,8 +40,6 @@ def serve(
     host: str | None, port: int | None, run: "Run | None", methods: "Sequence[Method]"
 ) -> None:
     """The same as `streamlit run app.py`, so Streamlit's own settings apply."""
-    from streamlit.web.cli import main
-
     global opening, opening_mark, hosted, added
     opening, hosted, added = run, host is not None, methods
     if run and (run.data.origin or run.answers):
@@ -48,4 +48,5 @@ def serve(
         opening = _without_paths(run)
     options = {"--server.address": host, "--server.port": port}
     flags = [f"{flag}={value}" for flag, value in options.items() if value is not None]
-    main(["run", str(app_script()), *flags], prog_name="dalab")
+    sys.argv = ["streamlit", "run", str(app_script()), *flags]
+    runpy.run_module("streamlit", run_name="__main__")

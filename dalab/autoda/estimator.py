@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 
 from dalab.autoda.consistency import Checks
-from dalab.autoda.vote import ballots, source_accuracy
+from dalab.autoda.vote import source_accuracy, votes
 from dalab.core.arrays import Array
 from dalab.core.scaling import Scaler
 from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
@@ -81,14 +81,14 @@ class AutoDA(Adapter):
         kinds = {id_: each.kind for id_, each in found.explanations.items()}
         if "deeper" in kinds.values() and self._voters_can_help(problem, found, skip):
             scaled = problem.rescaled(self.preprocess)
-            for ballot in ballots(scaled, found.dropped, skip):
+            for vote in votes(scaled.without(found.dropped), skip):
                 embeds = {
-                    id_: _Rescaled(problem.scalers[0], scaler, ballot.projection)
+                    id_: _Rescaled(problem.scalers[0], scaler, vote.projection)
                     for id_, scaler in scaled.scalers.items()
                 }
-                report = Report(found.trust, found.dropped, kinds, ballot.weights, ballot.checks)
+                report = Report(found.trust, found.dropped, kinds, vote.weights, vote.checks)
                 yield Step(
-                    embeds[0], ballot.classifier, ballot.labels, report=report, own_embeds=embeds
+                    embeds[0], vote.classifier, vote.labels, report=report, own_embeds=embeds
                 )
         else:
             report = Report(found.trust, found.dropped, kinds, _weights(problem, found))
@@ -102,10 +102,8 @@ class AutoDA(Adapter):
             return False
         if source.X.shape[1] < MANY_FEATURES and measured_columns(source.X).sum() < MANY_MEASURED:
             return False
-        scaled = problem.rescaled(self.preprocess)
-        own = scaled.shared(
-            ("source accuracy", *found.dropped), lambda: source_accuracy(scaled, found.dropped)
-        )
+        scaled = problem.rescaled(self.preprocess).without(found.dropped)
+        own = scaled.shared("source accuracy", lambda: source_accuracy(scaled))
         chance = source.blend.shares.max()
         if own - chance < LEAST_SKILL * (1 - chance):  # neighbours and pseudo-labels would mislead
             return False

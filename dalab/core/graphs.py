@@ -10,20 +10,12 @@ from dalab.runtime.parallel import stack_blocks
 HESSIAN_NEIGHBORS = 8
 
 
-def laplacian(
-    Z: Array, near: Array, self_loops: bool = False, sharp: bool = False
-) -> sparse.csr_array:
-    """The normalised Laplacian of the cosine graph on the unit rows Z.
-
-    With `sharp`, a row's links fall from 1 to 1/e with distance, and mutual links count twice.
-    """
+def laplacian(Z: Array, near: Array, self_loops: bool = False) -> sparse.csr_array:
+    """The normalised Laplacian of the cosine graph on the unit rows Z."""
     near = near if self_loops else near[:, 1:]
     weights = stack_blocks(lambda rows: (Z[near[rows]] @ Z[rows, :, None])[..., 0], len(Z))
-    if sharp and near.size:
-        drop = weights.max(1, keepdims=True) - weights
-        weights = np.exp(-drop / (drop.max(1, keepdims=True) + 1e-6))
     W = _sparse_rows(weights.clip(0), near, len(Z))
-    W = W + W.T if sharp else W.maximum(W.T)
+    W = W.maximum(W.T)
     scale = sparse.diags_array(np.maximum(W.sum(1), 1e-12) ** -0.5)
     return sparse.eye_array(len(Z), dtype=Z.dtype, format="csr") - scale @ W @ scale
 

@@ -23,10 +23,9 @@ class Projection:
 
     basis: Array
     directions: Array
-    shift: Array | float = 0.0  # is taken from source rows before the last step
 
     def __call__(self, X: Array, is_source: bool) -> Array:
-        return unit(product(X, self.basis @ self.directions) - is_source * self.shift)
+        return unit(product(X, self.basis @ self.directions))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 held-out scores on the `checked_rows`, and a function that scores other rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -11,7 +10,6 @@ from scipy.special import log_softmax
 
 from dalab.core.arrays import Array, class_means, evenly_spaced, sample_with_every_class
 from dalab.core.kernel import Nystrom
-from dalab.core.neighbors import nearest, neighborhoods, squared_gaps
 from dalab.runtime.parallel import gram
 
 Scorer = Callable[[Array], Array]
@@ -52,16 +50,6 @@ def _log_probabilities(model: Any, floor: float, X: Array) -> Array:
     return np.log(model.predict_proba(X) + floor)
 
 
-def logistic(X: Array, y: Array) -> Fitted:
-    from sklearn.linear_model import LogisticRegression
-
-    def train(X: Array, y: Array) -> Scorer:
-        model = LogisticRegression(max_iter=1000, tol=1e-3).fit(X, y)
-        return partial(_log_probabilities, model, 1e-3)
-
-    return _cross_validated(train, X, y)
-
-
 def _linear(weights: Array, intercepts: Array, X: Array) -> Array:
     # Far from every class the scores explode, so their tail is bent flat.
     return -10 * np.log1p(-log_softmax(X @ weights + intercepts, axis=1) / 10)
@@ -78,29 +66,6 @@ def discriminant(X: Array, y: Array, shrinkage: float) -> Fitted:
         return partial(_linear, weights, np.log(counts / len(y)) - (means.T * weights).sum(0) / 2)
 
     return _cross_validated(train, X, y)
-
-
-@dataclass(frozen=True)
-class _Neighbors:
-    X: Array
-    y: Array
-    k: int
-
-    def __call__(self, X: Array, near: Array | None = None) -> Array:
-        near = nearest(self.X, X, self.k) if near is None else near
-        weights = 1 / (np.sqrt(squared_gaps(self.X, X, near)) + 1e-3)
-        votes = np.zeros((len(X), self.y.max() + 1))
-        np.add.at(votes, (np.arange(len(X))[:, None], self.y[near]), weights)
-        return np.log(votes / votes.sum(1, keepdims=True) + 0.02)
-
-
-def neighbors(X: Array, y: Array) -> Fitted:
-    """The nearest rows vote, each by the inverse of its distance."""
-    model = _Neighbors(X, y, int(np.clip(len(y) // (4 * (y.max() + 1)), 1, 10)))
-    if len(y) > MANY_ROWS:
-        checked = X[checked_rows(y)]
-        return model(checked, nearest(X, checked, model.k + 1)[:, 1:]), model
-    return model(X, neighborhoods(X, model.k)[:, 1:]), model
 
 
 def _kernel_scores(scores: Scorer, width: float, shares: Array, X: Array) -> Array:

@@ -109,11 +109,8 @@ def _kinds(
         kinds["forest"] = 0, base_learners.forest
     return kinds | {
         "RBF kernel": (MAX_AXES, base_learners.kernel_ridge),
-        "logistic regression": (MAX_AXES, base_learners.logistic),
         "LDA": (MAX_AXES, partial(base_learners.discriminant, shrinkage=0.001)),
         "lightly shrunk LDA": (MAX_AXES, partial(base_learners.discriminant, shrinkage=0.03)),
-        "shrunk LDA": (MAX_AXES, partial(base_learners.discriminant, shrinkage=0.4)),
-        "nearest neighbours": (20, base_learners.neighbors),
     }
 
 

@@ -14,10 +14,8 @@ from dalab.shift.label_shift import estimate_shares, reweighted, share_discrepan
 from dalab.shift.offset import Affine
 
 MAX_ROWS = 5000  # of each side
-# Shares beside an offset, or a turn, can be told only where classes form clusters of their own.
+# A linear map can be told only where classes form clusters of their own.
 DISTINCT_CLASSES = 0.9  # held-out accuracy
-JOINT_STARTS, JOINT_STEPS, JOINT_ROWS, JOINT_TESTS = 10, 4, 300, 3
-JOINT_LARGEST_SHARE = 0.9
 # So many shares, fitted to fewer rows, can pass for any shift.
 MANY_CLASSES, ROWS_A_CLASS = 70, 20
 TURNED_FEATURES = 8
@@ -131,14 +129,6 @@ def explain_by_moving(
         return Explanation("offset", tried, blend, blend.shares, moved)
 
     after, distinct = source.novelty(moved(target)), blend.accuracy >= DISTINCT_CLASSES
-    if distinct and "shares" not in skip and len(blend.shares) <= JOINT_STARTS:
-        # Any target can pass for one class, if it is moved far enough. So other shares are taken
-        # only if they keep several classes, leave less to move, and bring the rows nearer.
-        for jointly, shares in _offsets_with_shares(source, target, measured)[:JOINT_TESTS]:
-            if jointly.size < moved.size and source.novelty(jointly(target)) < after:
-                tried["offset and shares"] = source.discrepancy(jointly(target), shares)
-                if tried["offset and shares"] <= 1:
-                    return Explanation("offset", tried, blend, shares, jointly)
     if distinct and "rotation" not in skip and measured.all() and len(measured) <= TURNED_FEATURES:
         turned = offset.match_clouds(source.X, target)
         tried["turn"] = source.discrepancy(turned(target))
@@ -151,27 +141,3 @@ def explain_by_moving(
         return replace(so_far, tried=tried)
     doubt = 1 - MOST_CONFIDENCE * min(removed, 1)
     return Explanation("deeper", tried, blend, blend.shares, moved, doubt, pooled.blend)
-
-
-def _offsets_with_shares(
-    source: Reference, target: Array, measured: Array
-) -> list[tuple[Affine, Array]]:
-    """Alternates the two estimates, from starts at which each class in turn is the commonest.
-    Returns the outcomes whose shares differ from the sources', the smallest offset first."""
-    blend, sample = source.blend, target[evenly_spaced(len(target), JOINT_ROWS)]
-    guesses = [blend.shares, *(0.25 * blend.shares + 0.75 * np.eye(len(blend.shares)))]
-
-    def offset_under(shares: Array) -> Affine:
-        return offset.match_columns(source.X, target, measured, (shares / blend.shares)[source.y])
-
-    for _ in range(JOINT_STEPS):
-        moved = np.concatenate([offset_under(shares)(sample) for shares in guesses])
-        chances = np.split(blend.predict_proba(moved), len(guesses))
-        guesses = [estimate_shares(each, blend.shares) for each in chances]
-    found = [
-        (offset_under(shares), shares)
-        for each, shares in zip(chances, guesses, strict=True)
-        if share_discrepancy(each, blend.shares, shares, len(source.y)) > 1
-        and shares.max() <= JOINT_LARGEST_SHARE
-    ]
-    return sorted(found, key=lambda pair: pair[0].size)

@@ -30,11 +30,6 @@ class Affine:
         moved = moved * self.scale if self.scale.ndim == 1 else moved @ self.scale
         return (moved + self.end).astype(X.dtype)
 
-    @property
-    def size(self) -> float:
-        """How far it moves and stretches the columns, as a sum of squares."""
-        return float(np.sum((self.end - self.start) ** 2 + np.log(self.scale) ** 2))
-
     def inverse(self) -> "Affine":
         scale = 1 / self.scale if self.scale.ndim == 1 else np.linalg.inv(self.scale)
         return Affine(self.end, scale, self.start)

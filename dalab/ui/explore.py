@@ -5,7 +5,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from dalab.errors import count_of
 from dalab.methods.base.adapter import Round
@@ -32,6 +31,7 @@ from dalab.studies.engine import evaluate
 from dalab.ui import answers
 from dalab.ui.charts import chart
 from dalab.ui.inspection import picked, picker
+from dalab.ui.internals import Place
 from dalab.ui.text import literal, show_notes
 from dalab.ui.work import frames_of, picture, points_of
 
@@ -51,7 +51,7 @@ MEANINGS = {
 }
 
 
-def reporter(place: DeltaGenerator) -> Report:
+def reporter(place: Place) -> Report:
     """Shows progress there, but seldom: each update costs the browser a redraw."""
     shown = -REDRAW
 
@@ -64,7 +64,7 @@ def reporter(place: DeltaGenerator) -> Report:
     return report
 
 
-def fit_live(run: Run, nearest: Result, curve: DeltaGenerator | None, report: Report) -> Result:
+def fit_live(run: Run, nearest: Result, curve: Place | None, report: Report) -> Result:
     """Fit the run, drawing its rounds as they arrive."""
     rounds = int(run.settings.get("max_iter", 1))
     history: list[Round] = []
@@ -108,7 +108,7 @@ class VerdictPlaces:
     """The baseline, and what is said against it. It can take seconds, so its places are kept
     while the pictures are drawn."""
 
-    def __init__(self, result: Result, scores: DeltaGenerator, remarks: DeltaGenerator) -> None:
+    def __init__(self, result: Result, scores: Place, remarks: Place) -> None:
         self.result, self.shown = result, False
         self.metric = scores.empty() if result.accuracy is not None else None
         self.words, self.notes = scores.empty(), remarks.empty()
@@ -198,9 +198,7 @@ def _ablated_score(result: Result) -> str:
     return "consistency" if result.accuracy is None else "accuracy"
 
 
-def show_ablation(
-    result: Result, place: DeltaGenerator, report: Report, first: Callable[[], None]
-) -> None:
+def show_ablation(result: Result, place: Place, report: Report, first: Callable[[], None]) -> None:
     """`first` draws the rest of the page."""
     changes = ablation(result, report, first)
     with place:

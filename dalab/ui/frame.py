@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import streamlit as st
-from streamlit.navigation.page import Page
 
 from dalab.errors import InputError
 from dalab.projects.store import GONE
@@ -17,7 +16,7 @@ from dalab.ui.text import friendly_errors, show_messages
 SCRIPT = "".join(Path(__file__).with_name(name).read_text() for name in ("history.js", "keys.js"))
 
 
-def show(page: Page, assets: Path) -> None:
+def show(page: st.Page, assets: Path) -> None:
     # Nothing is drawn before the choices are settled: see `ActionsInTurn`.
     state.begin(datasets.opening_choices)
     projects.begin()

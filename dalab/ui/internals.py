@@ -1,4 +1,5 @@
-"""All uses of Streamlit's private API. tests/browser holds each of them to what it does here."""
+"""All uses of Streamlit's private API. They are tested in tests/browser/test_internals.py
+and, for the order of actions, test_bursts.py."""
 
 import asyncio
 from collections.abc import Iterable
@@ -7,9 +8,12 @@ from typing import Any
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import runtime
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+Place = DeltaGenerator  # a container or a placeholder on the page
 
 LONGEST_TURN = 60  # seconds
 

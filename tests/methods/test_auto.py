@@ -59,14 +59,6 @@ def test_a_simple_shift_is_named_and_undone(shape, kind):
     assert model.score(X[domain < 0], y[domain < 0]) >= forest.score(unmoved, y[domain < 0]) - 0.04
 
 
-def test_shares_and_an_offset_are_fitted_jointly():
-    X, y, domain, _ = table("blobs", "shares")
-    X[domain < 0] += [0, 0, 0, 2, -3]
-    X[domain < 0, 0] += 2
-    model = dalab.AutoDA().fit(X, y, domain)
-    assert model.score(X[domain < 0], y[domain < 0]) > 0.95
-
-
 def test_other_subjects_are_not_taken_for_another_instrument():
     """The target is the upper part of the same population, and its labels follow its features."""
     random = np.random.default_rng(0)

@@ -1,6 +1,8 @@
+from base64 import b64decode
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
 from sklearn.manifold import trustworthiness
@@ -8,14 +10,27 @@ from sklearn.manifold import trustworthiness
 import dalab
 from dalab.plots import bars, classes, comparison, replay, rounds, scatter, shift, sweeps
 from dalab.plots.embedding import layout
+from dalab.plots.thumbnails import mean_picture
 from dalab.runs import inspection
 from dalab.runs.overview import class_shares
 from dalab.runs.points import Points
 from dalab.studies.intervals import summarize
 
 
+def numbers_in(figure):
+    """All that the figure draws, once Plotly has validated it."""
+    traces = go.Figure(figure.to_dict()).data
+    parts = [trace[axis] for trace in traces for axis in ("x", "y", "z", "text") if axis in trace]
+    parts = [
+        np.frombuffer(b64decode(p["bdata"]), p["dtype"]) if isinstance(p, dict) else p
+        for p in parts
+    ]
+    cells = np.concatenate([np.ravel(np.array(part, object)) for part in parts])
+    return pd.to_numeric(cells, errors="coerce").astype(float)
+
+
 @pytest.mark.parametrize("labelled", ["all", "some", "none"])
-def test_every_figure_is_valid_plotly(run, labelled):
+def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
     target = run.data["slanted"]
     y = {"all": target.y, "some": np.where(np.arange(449) < 50, target.y, None), "none": None}
     domains = {**run.data.domains, "slanted": replace(target, y=y[labelled])}
@@ -25,28 +40,46 @@ def test_every_figure_is_valid_plotly(run, labelled):
     panels = [scatter.Panel("", xy, points.predicted(result))] * 2
     counts, compared = inspection.confusion(result, baseline), dalab.compare(run, ["sa", "jda"])
     one, two = {"lam": [0.1, 10]}, {"lam": [0, 0.1], "kernel": ["primal", "linear"]}
+    diagnosis, ablation = dalab.diagnose(run), dalab.ablate(run)
+    swept, grid = dalab.sweep(run, one), dalab.sweep(run, two)
+    score = "consistency" if labelled == "none" else "accuracy"
+    changes = ablation.consistency_change if labelled == "none" else ablation.change
+    progress = result.accuracy_per_iteration or [r.changed for r in result.model.history_[1:]]
+    terms, shares = inspection.per_round(result, points), class_shares(run.data)
     figures = [
         *(
-            scatter.embeddings(run.data, points, panels, by, "PCA", picked=[3])
+            (scatter.embeddings(run.data, points, panels, by, "PCA", picked=[3]), xy[:, 0])
             for by in scatter.COLORINGS
         ),
-        replay.replay(result, baseline, points, [xy, xy], "class", "PCA"),
-        rounds.progress_curve(result.model.history_, result.truth, baseline.accuracy, 10),
-        rounds.term_curves(inspection.per_round(result, points)),
-        classes.confusion_matrix(run.data, counts, True, counts > 9),
-        classes.class_accuracy(run.data, counts, True, 0 * counts),
-        bars.ablation_bars(dalab.ablate(run)),
-        *(
-            draw(dalab.diagnose(run))
-            for draw in (shift.mean_pictures, shift.changed_columns, shift.class_shares)
+        (replay.replay(result, baseline, points, [xy, xy], "class", "PCA"), xy[:, 1]),
+        (
+            rounds.progress_curve(result.model.history_, result.truth, baseline.accuracy, 10),
+            progress,
         ),
-        bars.share_bars(class_shares(run.data)),
-        comparison.scores(summarize(compared)),
-        comparison.convergence(compared),
-        sweeps.curves(dalab.sweep(run, one), "consistency", one, run),
-        sweeps.heat_map(dalab.sweep(run, two), "consistency", two, run),
+        (rounds.term_curves(terms), [result.model.history_[-1].terms["ridge"]]),
+        (classes.confusion_matrix(run.data, counts, True, counts > 9), counts[counts > 0]),
+        (
+            classes.class_accuracy(run.data, counts, True, 0 * counts),
+            (counts.diagonal() / counts.sum(1).clip(1))[counts.any(1)],
+        ),
+        (bars.ablation_bars(ablation), 100 * changes[1:]),
+        (shift.mean_pictures(diagnosis), mean_picture(run.data, run.targets).round().ravel()),
+        (
+            shift.changed_columns(diagnosis),
+            shift._histograms(
+                *(side[:, diagnosis.columns.position.iloc[0]] for side in diagnosis.values)
+            )[1][1],
+        ),
+        (shift.class_shares(diagnosis), diagnosis.shares.target),
+        (bars.share_bars(shares), shares.to_numpy().ravel()[shares.to_numpy().ravel() > 0]),
+        (comparison.scores(summarize(compared)), compared[score]),
+        (comparison.convergence(compared), progress),
+        (sweeps.curves(swept, "consistency", one, run), swept.consistency),
+        (sweeps.heat_map(grid, "consistency", two, run), grid.consistency),
     ]
-    assert all(go.Figure(figure.to_dict()).data for figure in figures)
+    for number, (figure, values) in enumerate(figures):
+        gaps = np.abs(np.subtract.outer(np.asarray(values, float), numbers_in(figure)))
+        assert len(gaps) and (np.nanmin(gaps, 1) < 1e-3).all(), number
     assert counts.sum() == (50 if labelled == "some" else 449)
 
 

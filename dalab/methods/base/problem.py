@@ -67,6 +67,30 @@ class Problem:
     def sources_but(self, dropped: Collection[int]) -> dict[int, slice]:
         return {id_: rows for id_, rows in self.domains.items() if id_ > 0 and id_ not in dropped}
 
+    def without(self, dropped: Collection[int]) -> "Problem":
+        """The problem with those sources left out. The others must hold every class."""
+
+        def prepare() -> Problem:
+            kept = {id_: rows for id_, rows in self.domains.items() if id_ not in dropped}
+            rows, ends = (
+                np.r_[*kept.values()],
+                np.cumsum([0, *(r.stop - r.start for r in kept.values())]),
+            )
+            domains = {
+                id_: slice(*span) for id_, span in zip(kept, pairwise(ends.tolist()), strict=True)
+            }
+            return replace(
+                self,
+                key=(self.key, *dropped),
+                X=self.X[rows],
+                y=self.y[rows[rows < len(self.y)]],
+                domains=domains,
+                order=self.order[rows],
+                missing=None if self.missing is None else self.missing[rows],
+            )
+
+        return self.shared(("without", *dropped), prepare) if dropped else self
+
     def shared(self, name: Hashable, compute: Callable[[], T]) -> T:
         """A value that all fits of this problem can share. `name` holds all else it depends on."""
         return self.memo((self.key, name), compute)
