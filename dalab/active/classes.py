@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dalab.data import Dataset
-from dalab.data.reading import tidy
-from dalab.data.spelling import NUMBER, WHOLE, as_number, key_of
+from dalab.data.tables.spelling import NUMBER, WHOLE, as_number, key_of, tidy
 from dalab.errors import InputError
 
 MAX_ANSWERS = 2000

@@ -12,11 +12,10 @@ import pyarrow as pa
 
 from dalab.core.arrays import Array, evenly_spaced
 from dalab.data import Dataset, Domain
-from dalab.data.cells import Column
 from dalab.data.matrices import dense
-from dalab.data.reading import fold, tidy
-from dalab.data.spelling import is_mark, key_of
+from dalab.data.tables.cells import Column
 from dalab.data.tables.encoder import TRUTH
+from dalab.data.tables.spelling import fold, is_missing_marker, key_of, tidy
 from dalab.data.values import given_columns
 
 FIRST_CELLS, FURTHER_CELLS = 16, 8  # that a mention holds; the further ones are not zero
@@ -111,7 +110,7 @@ def cell_of(column: Column, row: int) -> Cell | None:
     if np.isfinite(number := column.numbers[row]):
         return float(str(number))  # the shortest decimal, in single precision too
     text = tidy(column.cells(np.array([row]))[0])
-    return None if is_mark(text) else text
+    return None if is_missing_marker(text) else text
 
 
 def _errors(column: Column, rows: Array, value: Cell, rounded: bool) -> Array:
@@ -135,7 +134,7 @@ def _errors(column: Column, rows: Array, value: Cell, rounded: bool) -> Array:
 
 
 def _differs(cell: str, value: Cell) -> bool:
-    if is_mark(cell) or DATE.search(cell):
+    if is_missing_marker(cell) or DATE.search(cell):
         return False
     first, second = (TRUTH.get(fold(text), key_of(text)) for text in (cell, str(value)))
     return first != second

@@ -12,21 +12,20 @@ from itertools import filterfalse
 
 import numpy as np
 
-from dalab.data import names
-from dalab.data.cells import Array
 from dalab.data.dataset import Dataset, Domain, usual_task
 from dalab.data.features import encoded, imputed
+from dalab.data.matrices import Array
 from dalab.data.reading import Reading
-from dalab.data.spelling import is_mark
-from dalab.data.table import Table
-from dalab.data.tables import copies
+from dalab.data.tables import leakage, names
 from dalab.data.tables.columns import find_column, titles
+from dalab.data.tables.domains import DomainRows, domain_rows
 from dalab.data.tables.encoder import Encoder
 from dalab.data.tables.labels import Classes, Labels
 from dalab.data.tables.layout import lined_up
 from dalab.data.tables.mismatch import mismatches
-from dalab.data.tables.parts import Part, parts_of
 from dalab.data.tables.roles import A_COPY, Roles, assign
+from dalab.data.tables.spelling import is_missing_marker
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed, report
 
 
@@ -37,7 +36,7 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
     except InputError as error:
         notes = [note for table in tables for note in table.notes if len(tables) == 1]
         report([*(fault for table in tables for fault in table.faults), str(error), *notes])
-    parts, notes = parts_of(tables, roles.domain)
+    parts, notes = domain_rows(tables, roles.domain)
     notes = [note for table in tables for note in table.notes] + notes
     if len(parts) < 2:
         one = f"The data holds one domain, {parts[0].name}. A source and a target are needed."
@@ -45,7 +44,7 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
     labels = _labels(tables, parts, roles.label)
     if reading.label_column is None and not names.is_label(roles.label):
         notes.append(f"Column {labels.title!r} was taken to be the label.")
-    shares = {part.name: 0.0 for part in parts} | labels.labelled_shares()
+    shares = {part.name: 0.0 for part in parts} | labels.labelled_fractions()
     sources, targets = usual_task(shares)
     about = Dataset(
         " ".join(origin) or "DataFrames",
@@ -67,7 +66,7 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
     return data
 
 
-def _labels(tables: Sequence[Table], parts: Sequence[Part], key: str) -> Labels:
+def _labels(tables: Sequence[Table], parts: Sequence[DomainRows], key: str) -> Labels:
     cells, counts = {}, {}
     for part in parts:
         if column := tables[part.table].columns.get(key):
@@ -84,7 +83,7 @@ def _class_numbers(labels: Labels, domain: str, found: dict[str, object]) -> Arr
 
 
 def _suspects(
-    tables: Sequence[Table], parts: Sequence[Part], labels: Labels, keys: list[str]
+    tables: Sequence[Table], parts: Sequence[DomainRows], labels: Labels, keys: list[str]
 ) -> list[str]:
     """The columns that some choice of sources could show to be copies of the label."""
     found: set[str] = set()
@@ -92,11 +91,11 @@ def _suspects(
         tried = []
         for part in (part for part in parts if part.table == i and part.name in labels.counts):
             cells = {cell for cell in labels.counts[part.name] if cell}
-            for classes in {frozenset(cells), frozenset(filterfalse(is_mark, cells))}:
+            for classes in {frozenset(cells), frozenset(filterfalse(is_missing_marker, cells))}:
                 tried.append(
                     (part.rows, _class_numbers(labels, part.name, {c: c for c in classes}))
                 )
-        found |= copies.suspects(table, keys, tried) if tried else set()
+        found |= leakage.suspects(table, keys, tried) if tried else set()
     return [key for key in keys if key in found]
 
 
@@ -106,7 +105,7 @@ class Views:
 
     about: Dataset  # all but its domains
     tables: list[Table]
-    parts: list[Part]
+    parts: list[DomainRows]
     roles: Roles
     kept: set[str]
     labels: Labels
@@ -150,14 +149,14 @@ class Views:
     def _is_copy(self, key: str, sources: Collection[str], classes: Classes) -> bool:
         sides = [
             (
-                copies.values_of(column)[part.rows],
+                leakage.numeric_codes(column)[part.rows],
                 _class_numbers(self.labels, part.name, classes[part.name]),
             )
             for part in self.parts
             if part.name in sources and part.name in classes
             if (column := self.tables[part.table].columns.get(key))
         ]
-        return copies.is_copy(sides)
+        return leakage.is_copy(sides)
 
     def _dataset(self, left_out: dict[str, str], classes: Classes, notes: list[str]) -> Dataset:
         if (key := tuple(left_out.items())) not in self._features:

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from dalab.data.cells import Array
 from dalab.data.dataset import Dataset, Domain
+from dalab.data.matrices import Array
 
 
 @cache

@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import xxhash
 
-from dalab.data.cells import Array
-from dalab.data.matrices import Matrix, arrays_of, frozen, own_copy, stacked
+from dalab.data.matrices import Array, Matrix, arrays_of, read_only, read_only_copy, stacked
 from dalab.data.reading import Reading
-from dalab.data.spelling import key_of
-from dalab.data.table import Table
+from dalab.data.tables.spelling import key_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError
 
 if TYPE_CHECKING:
@@ -57,8 +56,8 @@ class Domain:
     pictures: Array | None = None  # of `Picture`
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "X", own_copy(self.X))
-        object.__setattr__(self, "y", None if self.y is None else own_copy(self.y))
+        object.__setattr__(self, "X", read_only_copy(self.X))
+        object.__setattr__(self, "y", None if self.y is None else read_only_copy(self.y))
 
     def __len__(self) -> int:
         return self.X.shape[0]
@@ -69,7 +68,7 @@ class Domain:
             for name in ("y", "ids", "positions", "missing", "n_missing", "pictures")
             if (value := getattr(self, name)) is not None and value.shape[0]
         }
-        taken = replace(self, X=frozen(self.X[rows]), **by_row)
+        taken = replace(self, X=read_only(self.X[rows]), **by_row)
         return taken if taken.labelled.any() else replace(taken, y=None)
 
     @property

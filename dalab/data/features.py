@@ -5,11 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from dalab.data.cells import Array
 from dalab.data.dataset import Domain
-from dalab.data.matrices import gaps_of, known_sums, without_gaps
-from dalab.data.table import Table
+from dalab.data.matrices import Array, fill_missing, missing_mask, observed_sums
 from dalab.data.tables.encoder import Encoder
+from dalab.data.tables.table import Table
 
 
 def encoded(table: Table, encoder: Encoder, ids: Sequence[str]) -> Domain:
@@ -26,7 +25,7 @@ def imputed(domains: list[Domain]) -> list[Domain]:
     """Fill each gap with the column's mean in its domain or, failing that, in all of them."""
     if not any(domain.n_missing.any() for domain in domains):
         return domains
-    sums, counts = np.array([known_sums(domain.X) for domain in domains]).swapaxes(0, 1)
+    sums, counts = np.array([observed_sums(domain.X) for domain in domains]).swapaxes(0, 1)
     means = np.where(counts > 0, sums / counts.clip(1), sums.sum(0) / counts.sum(0).clip(1))
     return [filled(domain, mean) for domain, mean in zip(domains, means, strict=True)]
 
@@ -34,4 +33,4 @@ def imputed(domains: list[Domain]) -> list[Domain]:
 def filled(domain: Domain, means: Array) -> Domain:
     if not domain.n_missing.any():
         return domain
-    return replace(domain, X=without_gaps(domain.X, means), missing=gaps_of(domain.X))
+    return replace(domain, X=fill_missing(domain.X, means), missing=missing_mask(domain.X))

@@ -11,24 +11,23 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dalab.data.cells import Array
 from dalab.data.dataset import Dataset, Domain
 from dalab.data.features import encoded, filled
-from dalab.data.matrices import column, known_sums
-from dalab.data.names import DOMAINS, rank
+from dalab.data.matrices import Array, column, observed_sums
 from dalab.data.readers import images, read_tables
 from dalab.data.readers.folder import files_under, is_picture, left_out
 from dalab.data.readers.frame import read_frame
 from dalab.data.reading import BACKBONES
-from dalab.data.spelling import Names
-from dalab.data.table import Table
+from dalab.data.tables.domains import split
 from dalab.data.tables.encoder import Encoder
-from dalab.data.tables.layout import matched, upright, without_label
+from dalab.data.tables.layout import with_known_header, with_samples_in_rows, without_label
 from dalab.data.tables.mismatch import differences
-from dalab.data.tables.parts import split
+from dalab.data.tables.names import DOMAINS, rank
 from dalab.data.tables.roles import Roles
-from dalab.data.tables.screening import AN_ID, objection
-from dalab.data.units import oddity
+from dalab.data.tables.screening import AN_ID, reason_to_exclude
+from dalab.data.tables.spelling import Vocabulary
+from dalab.data.tables.table import Table
+from dalab.data.tables.units import range_mismatch
 from dalab.errors import InputError, count_of, listed, report
 
 Rows: TypeAlias = str | PathLike[str] | Sequence[Path] | pd.DataFrame
@@ -57,18 +56,25 @@ def read_later(
         report([*table.faults, *encoder.faults(table), *absent])
     report([*table.faults, *encoder.faults(table)])
 
-    ids = [*encoder.roles.ids, *(key for key in extra if objection([table], key) == AN_ID)]
+    ids = [*encoder.roles.ids, *(key for key in extra if reason_to_exclude([table], key) == AN_ID)]
     whole = encoded(table, encoder, ids)
-    owners = {data[target].name: np.arange(len(table))} if target else _owners(data, table, encoder)
-    if not owners and len(targets) > 1:
+    by_domain = (
+        {data[target].name: np.arange(len(table))}
+        if target
+        else _rows_by_domain(data, table, encoder)
+    )
+    if not by_domain and len(targets) > 1:
         raise InputError(f"Say which target the rows belong to (target=): {', '.join(targets)}.")
     parts = [
         replace(whole.take(own), name=name)
-        for name, own in (owners or {targets[0]: np.arange(len(table))}).items()
+        for name, own in (by_domain or {targets[0]: np.arange(len(table))}).items()
     ]
     return Later(
-        [filled(part, known_sums(data[part.name].X)[0] / len(data[part.name])) for part in parts],
-        [*table.notes, *_novelties(table, encoder, int(whole.n_missing.sum()))],
+        [
+            filled(part, observed_sums(data[part.name].X)[0] / len(data[part.name]))
+            for part in parts
+        ],
+        [*table.notes, *_new_value_notes(table, encoder, int(whole.n_missing.sum()))],
         [words for part in parts for words in _other_units(data[part.name], part, encoder)],
     )
 
@@ -87,7 +93,7 @@ def _other_units(fitted: Domain, later: Domain, encoder: Encoder) -> list[str]:
     found = {
         title: words
         for title, j in places.items()
-        if (words := oddity(column(fitted.X, j), column(later.X, j)))
+        if (words := range_mismatch(column(fitted.X, j), column(later.X, j)))
     }
     if not found:
         return []
@@ -120,7 +126,7 @@ def _table(data: Dataset, rows: Rows, fitted: Domain) -> Table:
 
 
 def _lined_up(data: Dataset, table: Table, width: int) -> tuple[Table, Encoder]:
-    table, encoder = upright(table, width), data.encoder
+    table, encoder = with_samples_in_rows(table, width), data.encoder
     if encoder is None:  # the catalogue's features have positions, not names
         keys = [key for key in table.columns if key != "label"]
         if len(keys) != width:
@@ -129,8 +135,8 @@ def _lined_up(data: Dataset, table: Table, width: int) -> tuple[Table, Encoder]:
             dict(zip(keys, keys, strict=True)), Roles("label", None, [], keys, {}), width
         )
     roles = encoder.roles
-    table = matched(table, encoder.titles, data.reading) if encoder.headed else table
-    if not table.headed:
+    table = with_known_header(table, encoder.titles, data.reading) if encoder.has_header else table
+    if not table.has_header:
         table = without_label(table, roles.label, encoder.width)
         known = {*encoder.titles, *roles.left_out, *roles.ids, roles.label, roles.domain}
         if not table.sparse and any(key.isdecimal() and key not in known for key in table.columns):
@@ -138,9 +144,9 @@ def _lined_up(data: Dataset, table: Table, width: int) -> tuple[Table, Encoder]:
     return table, encoder
 
 
-def _owners(data: Dataset, table: Table, encoder: Encoder) -> dict[str, Array]:
+def _rows_by_domain(data: Dataset, table: Table, encoder: Encoder) -> dict[str, Array]:
     """The rows of each domain, if a column names the data's domains."""
-    names = Names.of([Counter(list(data))])
+    names = Vocabulary.of([Counter(list(data))])
     key = encoder.roles.domain
     if key not in table.columns:
         columns = [
@@ -151,16 +157,16 @@ def _owners(data: Dataset, table: Table, encoder: Encoder) -> dict[str, Array]:
         key = next(
             (k for k in columns if {*map(names, table.columns[k].distinct[0])} & {*data}), None
         )
-    owners = split(table, key, names) if key else {}
-    if new := [name for name in owners if name not in data.domains]:
+    by_domain = split(table, key, names) if key else {}
+    if new := [name for name in by_domain if name not in data.domains]:
         raise InputError(
             f"{table.file} has rows of {listed(new)}, which the fit does not know. Add them to the "
             "data as a target, or say which target they are like (target=)."
         )
-    return owners
+    return by_domain
 
 
-def _novelties(table: Table, encoder: Encoder, missing: int) -> list[str]:
+def _new_value_notes(table: Table, encoder: Encoder, missing: int) -> list[str]:
     notes = []
     for key, names in encoder.categories.items():
         counts = table.columns[key].counts()

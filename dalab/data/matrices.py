@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
-from dalab.data.cells import Array
-
+Array = NDArray[Any]
 Matrix = Any
 LARGE = 8_000_000  # cells; a smaller matrix is always dense
 SPARSE = 8  # cells for each one that is stored
@@ -35,26 +35,26 @@ def arrays_of(X: Matrix) -> list[Array]:
     return [X.data, X.indices, X.indptr] if sparse.issparse(X) else [X]
 
 
-def frozen(X: Matrix) -> Matrix:
+def read_only(X: Matrix) -> Matrix:
     """X, made read-only."""
     for array in arrays_of(X):
         array.flags.writeable = False
     return X
 
 
-def own_copy(X: Matrix) -> Matrix:
+def read_only_copy(X: Matrix) -> Matrix:
     """A read-only copy, unless X is one."""
     if sparse.issparse(X):
         if isinstance(X, sparse.csr_array) and not X.data.flags.writeable:
             return X
         X = sparse.csr_array(X, copy=True)
         X.sum_duplicates()
-        return frozen(X)
+        return read_only(X)
     is_own = isinstance(X, np.ndarray) and X.flags.owndata and not X.flags.writeable
-    return X if is_own else frozen(np.array(X, order="C"))
+    return X if is_own else read_only(np.array(X, order="C"))
 
 
-def known_sums(X: Matrix) -> tuple[Array, Array]:
+def observed_sums(X: Matrix) -> tuple[Array, Array]:
     """Each column's sum and count of the cells that are not NaN."""
     if not sparse.issparse(X):
         known = ~np.isnan(X)
@@ -64,7 +64,7 @@ def known_sums(X: Matrix) -> tuple[Array, Array]:
     return sums, X.shape[0] - np.bincount(X.indices[gaps], minlength=width)
 
 
-def gaps_of(X: Matrix) -> Matrix:
+def missing_mask(X: Matrix) -> Matrix:
     """A sparse mask of the cells that are NaN."""
     if not sparse.issparse(X):
         return sparse.csr_array(np.isnan(X))
@@ -73,9 +73,9 @@ def gaps_of(X: Matrix) -> Matrix:
     return mask
 
 
-def without_gaps(X: Matrix, means: Array) -> Matrix:
+def fill_missing(X: Matrix, means: Array) -> Matrix:
     means = means.astype(X.dtype)
     if not sparse.issparse(X):
-        return frozen(np.where(np.isnan(X), means, X))
+        return read_only(np.where(np.isnan(X), means, X))
     values = np.where(np.isnan(X.data), means[X.indices], X.data)
-    return frozen(sparse.csr_array((values, X.indices, X.indptr), X.shape))
+    return read_only(sparse.csr_array((values, X.indices, X.indptr), X.shape))

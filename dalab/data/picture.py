@@ -38,13 +38,13 @@ class Picture:
 
         with self.stored() as stored:
             picture = ImageOps.exif_transpose(stored)
-            if is_deep(picture) and self.levels:
+            if has_high_bit_depth(picture) and self.levels:
                 grey = np.interp(np.asarray(picture, float), self.levels, (0, 255))
                 picture = Image.fromarray(np.nan_to_num(grey).round().astype(np.uint8))
             paper = Image.new("RGBA", picture.size, "white")
             return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
 
 
-def is_deep(picture: "Image") -> bool:
+def has_high_bit_depth(picture: "Image") -> bool:
     """Whether it has more than 8 bits a pixel."""
     return picture.mode.startswith(("I", "F"))

@@ -1,6 +1,5 @@
 """What a user may say about how their files are to be read."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -67,14 +66,3 @@ class Reading:
 
 def flag(keyword: str) -> str:
     return "--" + keyword.replace("_", "-").replace("columns", "column").replace("classes", "class")
-
-
-def tidy(text: str) -> str:
-    """Text without stray spaces or unseen characters, and with its accents in one form."""
-    visible = text.translate({0: None, 0x200B: None, 0xFEFF: None})
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def fold(text: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return unicodedata.normalize("NFKC", tidy(text)).casefold()

@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from dalab.data.cells import Array, Column
 from dalab.data.dataset import Dataset, Domain
-from dalab.data.matrices import column
+from dalab.data.matrices import Array, column
+from dalab.data.tables.cells import Column
 from dalab.data.tables.roles import A_COPY
 
 

@@ -11,10 +11,10 @@ from dalab.data.build import build
 from dalab.data.readers import is_sheet, read_tables
 from dalab.data.readers.images import Progress
 from dalab.data.reading import Reading
-from dalab.data.table import Table
 from dalab.data.tables import roles
 from dalab.data.tables.columns import find_column, titles
 from dalab.data.tables.layout import lined_up
+from dalab.data.tables.table import Table
 from dalab.errors import InputError
 
 
@@ -66,7 +66,7 @@ def proposed(tables: Sequence[Table], wished: Reading) -> tuple[Reading, list[st
             absent.append(str(name))
             return False
 
-    if all(table.settled for table in tables):
+    if all(table.fixed_roles for table in tables):
         return wished, absent
     found: dict[str, Any] = {
         role: name if present(name := getattr(wished, role)) else None

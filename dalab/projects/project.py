@@ -8,7 +8,8 @@ from typing import Any
 
 from dalab.active.locating import Mention
 from dalab.data import Dataset
-from dalab.data.reading import Reading, tidy
+from dalab.data.reading import Reading
+from dalab.data.tables.spelling import tidy
 from dalab.errors import InputError, listed
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.runs.estimators.method import MethodLike

@@ -14,12 +14,12 @@ import pandas as pd
 
 from dalab.active.classes import Spelling, check_count
 from dalab.active.locating import Cell, Mention, cell_of, locate
-from dalab.data.names import is_label
 from dalab.data.readers import read_tables
 from dalab.data.readers.frame import read_frame
 from dalab.data.reading import Reading
-from dalab.data.spelling import SIGNS, key_of
-from dalab.data.table import Table
+from dalab.data.tables.names import is_label
+from dalab.data.tables.spelling import MISSING_SYMBOLS, key_of
+from dalab.data.tables.table import Table
 from dalab.data.values import given_columns, values_of
 from dalab.errors import InputError, count_of, listed, report
 from dalab.runs.run import Run
@@ -149,7 +149,7 @@ def _table(run: Run, sheet: Sheet) -> Table:
     if not Path(sheet).exists():
         raise InputError(f"{sheet} is not a file.")
     tables = read_tables([Path(sheet)], reading)
-    if not any(table.headed for table in tables):  # as under titles that are numbers
+    if not any(table.has_header for table in tables):  # as under titles that are numbers
         tables = read_tables([Path(sheet)], Reading(encoding=reading.encoding, header=True))
     table = next((table for table in tables if ANSWER in table.columns), tables[0])
     report(table.faults)
@@ -169,7 +169,7 @@ def _as_typed(cell: str) -> str:
 
 
 def _is_blank(cell: str, spelling: Spelling) -> bool:
-    return cell.lower() in (*SIGNS, "skip") and key_of(cell) not in spelling.loose
+    return cell.lower() in (*MISSING_SYMBOLS, "skip") and key_of(cell) not in spelling.loose
 
 
 def _mentions(run: Run, table: Table, rows: np.ndarray) -> list[Mention]:

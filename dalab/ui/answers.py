@@ -12,7 +12,7 @@ import streamlit as st
 from dalab.active.classes import MAX_ANSWERS
 from dalab.core.arrays import Array
 from dalab.core.neighbors import nearest
-from dalab.data.spelling import NUMBER
+from dalab.data.tables.spelling import NUMBER
 from dalab.data.values import values_of
 from dalab.plots.answers import answer_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails

@@ -13,9 +13,9 @@ import streamlit as st
 from dalab.data import Dataset
 from dalab.data.readers.folder import files_under, is_picture, is_zip
 from dalab.data.reading import BACKBONES, Reading
-from dalab.data.table import Table
 from dalab.data.tables import roles
 from dalab.data.tables.columns import titles as titles_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 from dalab.projects.contents import proposed
 from dalab.projects.project import Project
@@ -86,7 +86,7 @@ def read(project: Project) -> list[Table]:
 
 def pick_columns(project: Project, tables: list[Table], data: Dataset | None) -> None:
     """Show each column's role, and let the visitor correct it."""
-    if all(table.settled for table in tables):
+    if all(table.fixed_roles for table in tables):
         return
     (reading, absent), titles, found = proposed(tables, project.reading), titles_of(tables), None
     if absent:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dalab import serve
 from dalab.data import Dataset
-from dalab.data.reading import fold
+from dalab.data.tables.spelling import fold
 from dalab.errors import InputError
 from dalab.methods.params import Value
 from dalab.projects.answers import entries_for, from_link

@@ -20,7 +20,7 @@ from dalab.data.readers.folder import (
 )
 from dalab.data.readers.formats import read_file
 from dalab.data.reading import BACKBONES, Reading
-from dalab.data.table import Table
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, report
 from dalab.runtime.files import scratch_folder
 
@@ -30,7 +30,7 @@ PREDICTIONS = {"prediction", "confidence"}  # the columns that mark dalab's own 
 def read_tables(
     paths: Sequence[Path], reading: Reading, progress: images.Progress = lambda *_: None
 ) -> list[Table]:
-    found = _Found(reading, progress)
+    found = _Collector(reading, progress)
     tables = [table for path in paths for table in found.read(File(path, path.name or str(path)))]
     if found.faults or not tables:
         report([*found.faults, *(f for table in tables for f in table.faults)] or found.notes)
@@ -38,7 +38,7 @@ def read_tables(
 
 
 @dataclass
-class _Found:
+class _Collector:
     """Reading goes on past a faulty file, so that all of them can be named."""
 
     reading: Reading
@@ -75,11 +75,11 @@ class _Found:
         limits.check(len(folder.files), limits.MAX_DOMAINS, "files", title)
         files = [File(path, name.as_posix()) for name, path in folder.files.items()]
         tables = [table for file in files for table in self.read(file, zipped)]
-        aside = [table for table in tables if _is_aside(table, tables)]
+        metadata = [table for table in tables if _is_metadata(table, tables)]
         self.notes += [
-            f"{table.file} is another kind of table, and was left out." for table in aside
+            f"{table.file} is another kind of table, and was left out." for table in metadata
         ]
-        return [table for table in tables if table not in aside]
+        return [table for table in tables if table not in metadata]
 
     def _project(self, file: File) -> list[Table]:
         scratch = scratch_folder()
@@ -110,15 +110,15 @@ def is_sheet(table: Table, tables: Sequence[Table]) -> bool:
     return bool("answer" in {*list(table.columns)[1:3]} - others and others - table.columns.keys())
 
 
-def _is_aside(table: Table, tables: Sequence[Table]) -> bool:
+def _is_metadata(table: Table, tables: Sequence[Table]) -> bool:
     """Whether it is about the data: a list of the columns, earlier predictions, or answers."""
     largest = max(tables, key=lambda each: len(each) * len(each.columns))
-    if not table.headed or not largest.headed or table is largest:
+    if not table.has_header or not largest.has_header or table is largest:
         return False
     shared = table.columns.keys() & largest.columns.keys()
     if table.columns.keys() - shared >= PREDICTIONS or is_sheet(table, tables):
         return True
-    wordy = sum(2 * len(column.words) > len(table) for column in table.columns.values())
-    return 2 * len(shared) < len(table.columns) <= 2 * wordy and len(table.columns) < len(
+    textual = sum(2 * len(column.text_rows) > len(table) for column in table.columns.values())
+    return 2 * len(shared) < len(table.columns) <= 2 * textual and len(table.columns) < len(
         largest.columns
     )

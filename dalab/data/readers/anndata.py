@@ -8,12 +8,13 @@ import numpy as np
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.numbers import column_of
+from dalab.data.matrices import Array
 from dalab.data.readers.file import File
 from dalab.data.readers.matlab import hdf5_cells
-from dalab.data.reading import Reading, tidy
-from dalab.data.table import Table, keyed
+from dalab.data.reading import Reading
+from dalab.data.tables.numbers import column_of
+from dalab.data.tables.spelling import tidy
+from dalab.data.tables.table import Table, keyed
 from dalab.errors import InputError
 
 

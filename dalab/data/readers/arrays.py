@@ -10,12 +10,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.numbers import column_of
+from dalab.data.matrices import Array
 from dalab.data.readers.file import File
 from dalab.data.readers.matlab import oriented, read_structs
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.numbers import column_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 
 FEATURES = "x|fts|feas?|feats?|features?|data|embeddings?|images|arr0"

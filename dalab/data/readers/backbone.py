@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL.Image import Image
 
-from dalab.data.cells import Array
+from dalab.data.matrices import Array
 from dalab.errors import InputError, listed
 
 

@@ -12,12 +12,12 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from dalab.data import limits
 from dalab.data.readers import grid
 from dalab.data.readers.file import File
-from dalab.data.readers.header import SAMPLE_ROWS, locate
+from dalab.data.readers.header import SAMPLE_ROWS, find_header
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, report
 
-MAX_CELLS_SHARE = 10  # a sheet's cells take this many times the memory of a number
+SHEET_CELL_COST = 10  # a sheet's cells take this many times the memory of a number
 EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 VALUE = re.compile(rb'<(?:\w+:)?c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
@@ -65,20 +65,20 @@ def _read_sheet(sheet: Any, merged: Any, place: str, reading: Reading) -> Table:
         for row in cells
     ]
     has_fractions = any(isinstance(c, float) and not c.is_integer() for row in cells for c in row)
-    top = locate(rows[:SAMPLE_ROWS], place, reading)
+    header = find_header(rows[:SAMPLE_ROWS], place, reading)
     texts = [
-        pa.array([row[j] for row in rows[top.start :]], pa.string()) for j in range(len(rows[0]))
+        pa.array([row[j] for row in rows[header.start :]], pa.string()) for j in range(len(rows[0]))
     ]
-    lines = np.arange(top.start, len(rows)) + 1
+    lines = np.arange(header.start, len(rows)) + 1
     return grid.to_table(
-        sheet.name, place, top, texts, lines, mark if has_fractions else reading.decimal
+        sheet.name, place, header, texts, lines, mark if has_fractions else reading.decimal
     )
 
 
 def _check_size(file: File) -> None:
     if not is_zipfile(file.path):
         return
-    most = limits.MAX_CELLS // MAX_CELLS_SHARE
+    most = limits.MAX_CELLS // SHEET_CELL_COST
     with ZipFile(file.path) as archive:
         limits.check_archive(archive, file.name)
         for part in archive.namelist():

@@ -14,10 +14,10 @@ from dalab.data.readers.formats import READERS
 from dalab.errors import InputError, count_of, damage_reported, listed
 from dalab.runtime.files import scratch_folder
 
-UNSEEN = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini", re.IGNORECASE)
-PAPERS = re.compile(r"(read_?me|licen[cs]e|notes?)(\.txt)?", re.IGNORECASE)
+HIDDEN = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini", re.IGNORECASE)
+DOCUMENTATION = re.compile(r"(read_?me|licen[cs]e|notes?)(\.txt)?", re.IGNORECASE)
 PROJECT_SUFFIX, PROJECT_FILES = ".dalab", "files"  # a zip file, and the folder of data in it
-PICTURES_A_TABLE = 5  # with more than this, the tables only describe the pictures
+PICTURES_PER_TABLE = 5  # with more than this, the tables only describe the pictures
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Folder:
         if not tables and not pictures:
             held = f" It holds {listed(list(found))}." if found else ""
             raise InputError(f"{title} holds no data files, and no folders of pictures.{held}")
-        of_pictures = len(pictures) > PICTURES_A_TABLE * len(tables)
+        of_pictures = len(pictures) > PICTURES_PER_TABLE * len(tables)
         used = {name: found[name] for name in (pictures if of_pictures else tables)}
         return cls(used, of_pictures, [name for name in found if name not in used])
 
@@ -52,7 +52,7 @@ def files_under(root: Path) -> dict[PurePath, Path]:
         for top, _, names in os.walk(root, followlinks=True)
         for name in names
     }
-    seen = [name for name in found if not any(map(UNSEEN.fullmatch, name.parts))]
+    seen = [name for name in found if not any(map(HIDDEN.fullmatch, name.parts))]
     seen.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name)))
     return {name: found[name] for name in seen}
 
@@ -75,7 +75,7 @@ def visible_in(folder: Path) -> list[Path]:
 
 def _is_data(name: PurePath) -> bool:
     readable = is_zip(name) or File(Path(name), name.name).suffix in READERS
-    return readable and not PAPERS.fullmatch(name.name)
+    return readable and not DOCUMENTATION.fullmatch(name.name)
 
 
 def unzip(file: File, folder: Path) -> None:

@@ -11,7 +11,7 @@ from dalab.data.readers.parquet import read_parquet
 from dalab.data.readers.statistics import read_arff, read_spss_or_stata
 from dalab.data.readers.text import read_text
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, damage_reported
 
 TEXT = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".libsvm", ".svm", ".svmlight", ".train",

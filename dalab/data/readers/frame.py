@@ -5,10 +5,11 @@ import pandas as pd
 import pyarrow as pa
 
 from dalab.data import limits
-from dalab.data.cells import Column
-from dalab.data.numbers import column_of, parse_column
-from dalab.data.reading import Reading, tidy
-from dalab.data.table import Table, keyed
+from dalab.data.reading import Reading
+from dalab.data.tables.cells import Column
+from dalab.data.tables.numbers import column_of, parse_column
+from dalab.data.tables.spelling import tidy
+from dalab.data.tables.table import Table, keyed
 from dalab.errors import InputError
 
 

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dalab.data.cells import Array
-from dalab.data.numbers import are_numbers, decimal_mark, parse_column
-from dalab.data.readers.header import SAMPLE_ROWS, Top
-from dalab.data.reading import fold
-from dalab.data.table import Table, keyed
+from dalab.data.matrices import Array
+from dalab.data.readers.header import SAMPLE_ROWS, Header
+from dalab.data.tables.numbers import are_numbers, decimal_mark, parse_column
+from dalab.data.tables.spelling import fold
+from dalab.data.tables.table import Table, keyed
 from dalab.errors import InputError, listed
 
 TOTAL = r"(grand )?(totals?|sum|mean|average):?"
@@ -25,7 +25,7 @@ def rows_left_out(file: str, lines: Sequence[int], what: str) -> list[str]:
 
 
 def to_table(
-    name: str, file: str, top: Top, texts: list[Any], lines: Array, decimal: str | None
+    name: str, file: str, header: Header, texts: list[Any], lines: Array, decimal: str | None
 ) -> Table:
     """`texts` are the columns below the top, as Arrow strings or, with a `decimal`, floats."""
     kept = np.zeros(len(lines), bool)
@@ -34,11 +34,11 @@ def to_table(
         if not kept.all():
             filled = pc.match_substring_regex(text, r"\S") if j in written else text.is_valid()
             kept |= filled.to_numpy(zero_copy_only=False)
-    notes = rows_left_out(file, top.skipped, "titles or units")
+    notes = rows_left_out(file, header.skipped, "titles or units")
     for what, rows in (
         (
             "the header again",
-            _repeats(texts, top.titles or []) if len(written) == len(texts) else [],
+            _repeats(texts, header.titles or []) if len(written) == len(texts) else [],
         ),
         ("totals or remarks", _footer(texts, np.flatnonzero(kept))),
     ):
@@ -50,16 +50,16 @@ def to_table(
         texts, lines = [text.filter(kept) for text in texts], lines[kept]
 
     titles = [str(j + 1) for j in range(len(texts))]
-    if top.titles:
-        titles = [title or f"Unnamed: {j}" for j, title in enumerate(top.titles)]
+    if header.titles:
+        titles = [title or f"Unnamed: {j}" for j, title in enumerate(header.titles)]
     mark = decimal or decimal_mark(texts, titles, lines, file)
     with ThreadPoolExecutor() as pool:
         columns = list(pool.map(parse_column, titles, texts, [mark] * len(texts)))
-    while not top.titles and columns[-1].is_blank and len(columns) > 1:  # a trailing separator
+    while not header.titles and columns[-1].is_blank and len(columns) > 1:  # a trailing separator
         columns.pop()
     columns = [c for c in columns if not (c.title.startswith("Unnamed: ") and c.is_blank)]
     return Table(
-        name, file, keyed(columns), lines, bool(top.titles), notes=tuple(notes), decimal=mark
+        name, file, keyed(columns), lines, bool(header.titles), notes=tuple(notes), decimal=mark
     )
 
 
@@ -82,7 +82,7 @@ def _footer(texts: list[Any], rows: Array) -> list[int]:
         is_phrase = (
             len(filled) == 1 < len(texts) - 1
             and filled[0] is texts[0]
-            and reads_as_remark(cell, texts[0])
+            and is_footnote(cell, texts[0])
         )
         if not (is_total or is_phrase) or pc.index(filled[0], cell).as_py() != row:
             break
@@ -90,11 +90,11 @@ def _footer(texts: list[Any], rows: Array) -> list[int]:
     return found
 
 
-def reads_as_remark(cell: str, first_column: Any) -> bool:
+def is_footnote(cell: str, first_column: Any) -> bool:
     """Whether a lone cell is a phrase, rather than the start of a row like the others."""
     above = first_column[:SAMPLE_ROWS].to_pylist()
-    numeric, wordy = are_numbers([[each] for each in (cell, *above)], 1)
-    if not wordy[0, 0]:
+    numeric, textual = are_numbers([[each] for each in (cell, *above)], 1)
+    if not textual[0, 0]:
         return False
     longest = max((len(each.split()) for each in above if each != cell), default=0)
-    return bool(numeric.sum() > wordy[1:].sum() or len(cell.split()) > longest)
+    return bool(numeric.sum() > textual[1:].sum() or len(cell.split()) > longest)

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dalab.data import names
-from dalab.data.cells import Array
-from dalab.data.numbers import are_numbers
-from dalab.data.reading import Reading, fold, tidy
-from dalab.data.spelling import NUMBER, as_number
+from dalab.data.matrices import Array
+from dalab.data.reading import Reading
+from dalab.data.tables import names
+from dalab.data.tables.numbers import are_numbers
+from dalab.data.tables.spelling import NUMBER, as_number, fold, tidy
 from dalab.errors import InputError
 
 SAMPLE_ROWS = 80
@@ -23,7 +23,7 @@ Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Top:
+class Header:
     start: int  # the first row of data
     titles: list[str] | None
     skipped: list[int]  # the rows before it, from 1, that are neither empty nor the header
@@ -34,16 +34,16 @@ def usual_width(rows: Rows) -> int:
     return max(widths, key=lambda width: (widths[width] * (width > 1), width), default=0)
 
 
-def locate(written: Rows, file: str, reading: Reading) -> Top:
+def find_header(written: Rows, file: str, reading: Reading) -> Header:
     width = usual_width(written)
     rows, comments = _uncommented(written, width)
-    numeric, wordy = are_numbers(rows, width)
-    filled, used = (numeric | wordy).sum(1), (numeric | wordy).any(0)
+    numeric, textual = are_numbers(rows, width)
+    filled, used = (numeric | textual).sum(1), (numeric | textual).any(0)
 
     def is_remark(i: int) -> bool:
         if i < comments:
             return len(rows[i]) != width or 2 * filled[i] <= used.sum()
-        opens_with_word = wordy[i, (numeric[i] | wordy[i]).argmax()]
+        opens_with_word = textual[i, (numeric[i] | textual[i]).argmax()]
         short = len(rows[i]) < width - 1 or (filled[i] == 1 and used.sum() > 1)
         return not filled[i] or (
             opens_with_word and short and (len(rows[i]) < width or used.sum() > 2)
@@ -58,7 +58,7 @@ def locate(written: Rows, file: str, reading: Reading) -> Top:
     ]
     cells = [[*map(tidy, rows[i]), *[""] * width][:width] for i in table]
     header, start = _header_in(
-        cells, numeric[table], wordy[table], reading, sum(i < comments for i in table)
+        cells, numeric[table], textual[table], reading, sum(i < comments for i in table)
     )
 
     titles = None if header is None else cells[header]
@@ -66,7 +66,7 @@ def locate(written: Rows, file: str, reading: Reading) -> Top:
         titles = ["", *titles[:-1]]  # as R writes it: no title for the row names
     end = table[start] if start < len(table) else table[-1] + 1
     own = None if header is None else table[header]
-    return Top(end, titles, [i + 1 for i in range(end) if any(map(tidy, rows[i])) and i != own])
+    return Header(end, titles, [i + 1 for i in range(end) if any(map(tidy, rows[i])) and i != own])
 
 
 def _uncommented(rows: Rows, width: int) -> tuple[list[list[str]], int]:
@@ -82,53 +82,55 @@ def _uncommented(rows: Rows, width: int) -> tuple[list[list[str]], int]:
 
 
 def _header_in(
-    rows: Rows, numeric: Array, wordy: Array, reading: Reading, comments: int
+    rows: Rows, numeric: Array, textual: Array, reading: Reading, comments: int
 ) -> tuple[int | None, int]:
     """The header's row, if there is one, and the first row of data."""
     if reading.header is False:
         return None, comments
-    if not comments and _runs_across(rows, reading):
+    if not comments and _is_transposed(rows, reading):
         is_data = (
-            2 * numeric[0].sum() > len(rows[0]) and rows[0][0] and not _names_numbers(rows, False)
+            2 * numeric[0].sum() > len(rows[0])
+            and rows[0][0]
+            and not _is_numeric_header(rows, False)
         )
         return (None, 0) if is_data else (0, 1)
-    foreign, native = _likeness(rows, numeric, wordy)
+    unlike_body, like_body = _compare_with_body(rows, numeric, textual)
     distinct = np.array([len({*row} - {""}) for row in rows[:TOP_ROWS]])
 
     # Details of an export, or the names of groups of columns, may stand above a fuller row.
     header = 0
     for i in range(1, len(distinct)):
         fuller = distinct[:i].max() < 0.75 * distinct[i] or (
-            (numeric | wordy)[:i].sum(1).max() <= 0.75 * distinct[i]
+            (numeric | textual)[:i].sum(1).max() <= 0.75 * distinct[i]
         )
         after_comments = i == comments and distinct[i] >= distinct[header]
-        if foreign[i] > native[i] and (fuller or after_comments):
+        if unlike_body[i] > like_body[i] and (fuller or after_comments):
             header = i
-    unlike = foreign[header] >= native[header] and wordy[header].any()
-    if not (reading.header or unlike or _names_numbers(rows[header:], foreign[header] > 0)):
+    unlike = unlike_body[header] >= like_body[header] and textual[header].any()
+    if not (reading.header or unlike or _is_numeric_header(rows[header:], unlike_body[header] > 0)):
         return None, comments
     start = max(header + 1, comments)
-    while start < min(len(foreign), len(rows) - 1) and foreign[start] > native[start]:
+    while start < min(len(unlike_body), len(rows) - 1) and unlike_body[start] > like_body[start]:
         start += 1
     return header, start
 
 
-def _likeness(rows: Rows, numeric: Array, wordy: Array) -> tuple[Array, Array]:
+def _compare_with_body(rows: Rows, numeric: Array, textual: Array) -> tuple[Array, Array]:
     """For each top row: how many cells are unlike those below them, and how many are like them.
     Only columns of numbers, and those of recurring words, can tell."""
     body = slice(min(HEADING_ROWS, len(rows) // 2), None)
-    of_numbers = numeric[body].sum(0) > wordy[body].sum(0)
-    foreign, native = (each[:TOP_ROWS, of_numbers].sum(1) for each in (wordy, numeric))
-    for j in np.flatnonzero(~of_numbers & wordy[body].any(0)).tolist():
+    of_numbers = numeric[body].sum(0) > textual[body].sum(0)
+    unlike_body, like_body = (each[:TOP_ROWS, of_numbers].sum(1) for each in (textual, numeric))
+    for j in np.flatnonzero(~of_numbers & textual[body].any(0)).tolist():
         words = [row[j].casefold() for row in rows]
         if 2 * len(set(words[body])) <= len(words[body]):
-            for i in np.flatnonzero(wordy[:TOP_ROWS, j]).tolist():
+            for i in np.flatnonzero(textual[:TOP_ROWS, j]).tolist():
                 below = words[max(i + 1, HEADING_ROWS) :]
-                (native if words[i] in below else foreign)[i] += 1
-    return foreign, native
+                (like_body if words[i] in below else unlike_body)[i] += 1
+    return unlike_body, like_body
 
 
-def _runs_across(rows: Rows, reading: Reading) -> bool:
+def _is_transposed(rows: Rows, reading: Reading) -> bool:
     """Whether the label's title opens a row. Rows of words are then data, not units."""
     if any(names.is_label(fold(title), reading) for title in rows[0][1:]):
         return False
@@ -138,7 +140,7 @@ def _runs_across(rows: Rows, reading: Reading) -> bool:
     return len({*firsts}) == len(firsts) and any(names.is_label(cell, reading) for cell in firsts)
 
 
-def _names_numbers(rows: Rows, has_title: bool) -> bool:
+def _is_numeric_header(rows: Rows, has_title: bool) -> bool:
     """Whether a first row that is mostly numbers names the columns: 0, 1, 2, or wavelengths."""
     first, body = rows[0], rows[1:]
     below = {fold(cell) for row in body for cell in (*row[:2], *row[-2:])}

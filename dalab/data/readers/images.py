@@ -8,11 +8,11 @@ import numpy as np
 import xxhash
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.numbers import column_of
-from dalab.data.picture import Levels, Picture, is_deep
+from dalab.data.matrices import Array
+from dalab.data.picture import Levels, Picture, has_high_bit_depth
 from dalab.data.readers.backbone import network
-from dalab.data.table import Table
+from dalab.data.tables.numbers import column_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, damage_reported, listed, report
 from dalab.runtime.cache import shelf
 
@@ -40,7 +40,7 @@ def read_loose(
 ) -> Table:
     """Pictures of one domain, with no classes. `levels` are those of the pictures before them."""
     limits.check(len(files), MAX_PICTURES, "pictures", "The data")
-    ranges, films = _survey(files)
+    ranges, animated = _inspect(files)
     if ranges and not levels:
         low, high = min(0, np.min(ranges)), np.max(ranges)
         # A power of two, so that one more picture seldom changes all the others.
@@ -51,24 +51,26 @@ def read_loose(
     ]
     X = _features(pictures, list(files), backbone, progress)
     table = _table("pictures", pictures, list(files), X, None)
-    return table.noting(f"Only the first frame was used of {listed(films)}.") if films else table
+    return (
+        table.noting(f"Only the first frame was used of {listed(animated)}.") if animated else table
+    )
 
 
-def _survey(files: Files) -> tuple[list[Levels], list[str]]:
+def _inspect(files: Files) -> tuple[list[Levels], list[str]]:
     """The range of each deep picture, and the names of those with several frames."""
-    ranges, films, faults = [], [], []
+    ranges, animated, faults = [], [], []
     for name, path in files.items():
         try:
             with damage_reported(name.as_posix()), Picture(path).stored() as picture:
-                if is_deep(picture):
+                if has_high_bit_depth(picture):
                     values = np.nan_to_num(np.asarray(picture, float), posinf=0, neginf=0)
                     ranges.append((values.min(), values.max()))
                 if picture.format != "MPO" and getattr(picture, "is_animated", False):
-                    films.append(name.as_posix())
+                    animated.append(name.as_posix())
         except InputError as error:
             faults.append(str(error))
     report(faults)
-    return ranges, films
+    return ranges, animated
 
 
 def _table(

@@ -7,12 +7,13 @@ from functools import partial
 
 import pyarrow as pa
 
-from dalab.data import limits, names
-from dalab.data.numbers import decimal_marks
+from dalab.data import limits
 from dalab.data.readers.file import File
-from dalab.data.readers.header import Top
+from dalab.data.readers.header import Header
 from dalab.data.reading import Reading
-from dalab.data.spelling import key_of
+from dalab.data.tables import names
+from dalab.data.tables.numbers import decimal_marks
+from dalab.data.tables.spelling import key_of
 
 LARGE_BYTES, HEAD_BYTES = 2**25, 2**23
 EDGE = 20  # columns at each side, where labels and ids stand, keep their text
@@ -24,20 +25,22 @@ def head_of(file: File) -> bytes:
     return head[: head.rfind(b"\n") + 1] or head
 
 
-def check_size(file: File, top: Top, width: int) -> None:
+def check_size(file: File, header: Header, width: int) -> None:
     with file.path.open("rb") as content:
         lines = sum(block.count(b"\n") for block in iter(partial(content.read, 2**22), b""))
-    limits.check_shape(lines - top.start, width, file.name)
+    limits.check_shape(lines - header.start, width, file.name)
 
 
-def measurements(rows: Sequence[Sequence[str]], top: Top, reading: Reading, mark: str) -> list[int]:
+def float32_columns(
+    rows: Sequence[Sequence[str]], header: Header, reading: Reading, mark: str
+) -> list[int]:
     """The columns whose first rows are plain numbers, and that no option or title gives a role."""
     plain = re.compile(rf"(-?(0|[1-9]\d{{0,6}})([{mark}]\d+)?([eE][-+]?\d+)?)?")
     given = reading.label_column, reading.domain_column, reading.id_column, *reading.keep_columns
     named, width = {key_of(str(name)) for name in given}, max(map(len, rows))
-    body, found = [row for row in rows[top.start :] if len(row) == width], []
+    body, found = [row for row in rows[header.start :] if len(row) == width], []
     for j in range(min(EDGE, width // 10 + 1), width - min(EDGE, width // 10 + 1)):
-        key = key_of(top.titles[j]) if top.titles and j < len(top.titles) else str(j + 1)
+        key = key_of(header.titles[j]) if header.titles and j < len(header.titles) else str(j + 1)
         has_role = names.rank(key, (*names.LABELS, *names.DOMAINS, *names.IDS)) is not None
         if not has_role and not {key, str(j + 1)} & named:
             found += [j] * all(plain.fullmatch(row[j]) for row in body)
@@ -50,7 +53,7 @@ def ends_line(file: File) -> bool:
         return content.read() in (b"\r", b"\n")
 
 
-def evident_mark(cells: Sequence[str]) -> str | None:
+def evident_decimal_mark(cells: Sequence[str]) -> str | None:
     """The decimal mark, if these cells leave no doubt."""
     marks = decimal_marks(pa.array(cells, pa.string()))
     return marks.pop() if len(marks) == 1 else None

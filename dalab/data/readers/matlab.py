@@ -11,8 +11,7 @@ from scipy import sparse
 from scipy.io import whosmat
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.matrices import LARGE
+from dalab.data.matrices import LARGE, Array
 from dalab.errors import InputError, damage_reported
 
 

@@ -10,7 +10,7 @@ from dalab.data.readers.file import File
 from dalab.data.readers.frame import read_frame
 from dalab.data.readers.text import decoded
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.table import Table
 from dalab.errors import InputError
 
 

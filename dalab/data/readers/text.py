@@ -14,12 +14,12 @@ from charset_normalizer import from_bytes
 from pyarrow import csv as arrow_csv
 
 from dalab.data import limits
-from dalab.data.numbers import MISSING
 from dalab.data.readers import grid, large
 from dalab.data.readers.file import File, NoTable
-from dalab.data.readers.header import SAMPLE_ROWS, Top, locate, usual_width
+from dalab.data.readers.header import SAMPLE_ROWS, Header, find_header, usual_width
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.numbers import MISSING
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, count_of, listed
 
 LIBSVM_ROW = re.compile(r"(?m)^ *([-+\d.eE]+[ \t]+)?((qid|\d+):[-+\d.eE]++[ \t]*+)++(#.*)?\r?$")
@@ -61,12 +61,12 @@ def _read_large(file: File, reading: Reading) -> Table | None:
     separator = _separator(head)
     tidied = _tidied(head, separator)
     rows = _first_rows(tidied, separator)
-    top = locate(rows, file.name, reading)
-    large.check_size(file, top, usual_width(rows))
-    if "\ufffd" in head or tidied != head or len(rows) < top.start + 2:
+    header = find_header(rows, file.name, reading)
+    large.check_size(file, header, usual_width(rows))
+    if "\ufffd" in head or tidied != head or len(rows) < header.start + 2:
         return None
     with suppress(pa.ArrowInvalid):
-        return _parse(str(file.path), rows, top, separator, large.ends_line(file), file, reading)
+        return _parse(str(file.path), rows, header, separator, large.ends_line(file), file, reading)
     return None
 
 
@@ -98,7 +98,7 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
         return []
 
 
-def _evenness(rows: list[list[str]]) -> float:
+def _regular_fraction(rows: list[list[str]]) -> float:
     """The share of the rows that have the usual width."""
     rows = [row for row in rows if any(map(str.strip, row))]
     width = usual_width(rows)
@@ -109,11 +109,13 @@ def _is_prose(text: str, rows: list[list[str]], separator: str) -> bool:
     """Whether it is mostly words, in lines that make no grid."""
     sample = text[: 2**14]
     digits, letters = (sum(map(test, sample)) for test in (str.isdigit, str.isalpha))
-    return 3 * digits < letters and (separator == " " or len(rows) < 3 or _evenness(rows) < 0.8)
+    return 3 * digits < letters and (
+        separator == " " or len(rows) < 3 or _regular_fraction(rows) < 0.8
+    )
 
 
 def _separator(text: str) -> str:
-    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _evenness(_first_rows(text, s)))
+    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _regular_fraction(_first_rows(text, s)))
 
 
 def _tidied(text: str, separator: str) -> str:
@@ -127,19 +129,19 @@ def _read_delimited(text: str, file: File, reading: Reading) -> Table:
     separator = _separator(text)
     text = _tidied(text, separator)
     rows = _first_rows(text, separator)
-    is_grid = len(rows) > TABLE_ROWS and _evenness(rows) > 0.9
+    is_grid = len(rows) > TABLE_ROWS and _regular_fraction(rows) > 0.9
     if file.suffix in (".txt", "") and not is_grid and _is_prose(text, rows, separator):
         raise NoTable(f"{file.name} holds words but no table, and was left out.")
-    top = locate(rows, file.name, reading)
-    limits.check_shape(text.count("\n") - top.start, usual_width(rows), file.name)
+    header = find_header(rows, file.name, reading)
+    limits.check_shape(text.count("\n") - header.start, usual_width(rows), file.name)
     source = pa.BufferReader(text.encode())
-    return _parse(source, rows, top, separator, text[-1] in "\r\n", file, reading)
+    return _parse(source, rows, header, separator, text[-1] in "\r\n", file, reading)
 
 
 def _parse(
     source: Any,
     rows: list[list[str]],
-    top: Top,
+    header: Header,
     separator: str,
     ends_line: bool,
     file: File,
@@ -149,11 +151,11 @@ def _parse(
     width, decimal = usual_width(rows), reading.decimal or ("." if separator == "," else None)
     types, skipped = {str(j): pa.string() for j in range(width)}, 0
     if isinstance(source, str):
-        cells = [cell for row in rows[top.start :] for cell in row]
-        decimal = decimal or large.evident_mark(cells)
-        measured = large.measurements(rows, top, reading, decimal) if decimal else []
+        cells = [cell for row in rows[header.start :] for cell in row]
+        decimal = decimal or large.evident_decimal_mark(cells)
+        measured = large.float32_columns(rows, header, reading, decimal) if decimal else []
         types |= {str(j): pa.float32() for j in measured}
-        skipped = top.start
+        skipped = header.start
 
     odd: list[Any] = []
     table = arrow_csv.read_csv(
@@ -176,7 +178,7 @@ def _parse(
     )
     lines = np.arange(1, skipped + len(table) + len(odd) + 1)
     lines = np.delete(lines, [*range(skipped), *(row.number - 1 for row in odd)])
-    skipped, texts = int(np.sum(lines <= top.start)), table.columns
+    skipped, texts = int(np.sum(lines <= header.start)), table.columns
     del table  # so that each column's chunks are freed as it is joined
     for j in range(width):
         texts[j] = texts[j][skipped:].combine_chunks()
@@ -184,17 +186,17 @@ def _parse(
 
     remarks, ragged = [], []
     for row in odd:
-        if row.number <= top.start or not row.text.strip(f' \t"`\x1a{separator}'):
+        if row.number <= header.start or not row.text.strip(f' \t"`\x1a{separator}'):
             continue
         is_footer = row.number > lines[-1] and row.actual_columns == 1
-        is_footer = is_footer and grid.reads_as_remark(row.text.strip('"'), texts[0])
+        is_footer = is_footer and grid.is_footnote(row.text.strip('"'), texts[0])
         # One word with no end of line is a row that was cut inside its first cell.
         is_whole = " " in row.text.strip() or ends_line
         if (is_footer and is_whole) or row.text.startswith("#"):
             remarks.append(row.number)
         else:
             ragged.append(row)
-    found = grid.to_table(file.stem, file.name, top, texts, lines[skipped:], decimal)
+    found = grid.to_table(file.stem, file.name, header, texts, lines[skipped:], decimal)
     faults = (_ragged(file.name, ragged, width, lines[-1]),) if ragged else ()
     return replace(found, faults=faults).noting(*grid.rows_left_out(file.name, remarks, "remarks"))
 

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dalab.data.cells import Column
-from dalab.data.reading import fold
-from dalab.data.spelling import NO, YES, Names, key_of
-from dalab.data.table import Table
+from dalab.data.tables.cells import Column
+from dalab.data.tables.spelling import NO, YES, Vocabulary, fold, key_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 
 Tables = Sequence[Table]
 
 MOSTLY = 9  # times as many cells of one kind as of the other
-MORE_KINDS = 10  # numbers that vary this much more than the words are measurements among remarks
+EXTRA_DISTINCT = (
+    10  # numbers that vary this much more than the words are measurements among remarks
+)
 RECURRING = 3  # times that a word must occur to be no slip
 
 
@@ -47,23 +48,23 @@ def find_column(tables: Tables, name: str | int) -> str:
 
 def is_numeric(columns: Sequence[Column]) -> bool:
     """Whether it holds numbers, perhaps with a few slips, rather than names."""
-    if not any(len(column.words) for column in columns):
+    if not any(len(column.text_rows) for column in columns):
         return True
     numbers = np.concatenate([column.numbers for column in columns])
-    words = {fold(cell) for c in columns for cell in set(c.cells(c.words[:5000]))}
+    words = {fold(cell) for c in columns for cell in set(c.cells(c.text_rows[:5000]))}
     if words <= {*YES, *NO} and np.isin(numbers[~np.isnan(numbers)], (0, 1)).all():
         return False
-    count, wordy = int(np.sum(~np.isnan(numbers))), sum(len(c.words) for c in columns)
-    varied = len(np.unique(numbers)) > len(words) + MORE_KINDS
+    count, textual = int(np.sum(~np.isnan(numbers))), sum(len(c.text_rows) for c in columns)
+    varied = len(np.unique(numbers)) > len(words) + EXTRA_DISTINCT
     if (
-        count > MOSTLY * wordy
+        count > MOSTLY * textual
     ):  # a word that keeps coming among a few codes is one of them: 1, 2, 3+
-        return varied or wordy < RECURRING * len(words)
-    return count > wordy / MOSTLY and varied
+        return varied or textual < RECURRING * len(words)
+    return count > textual / MOSTLY and varied
 
 
 def count_distinct(columns: Sequence[Column]) -> int:
-    return len(Names.of([column.counts() for column in columns]).spelled)
+    return len(Vocabulary.of([column.counts() for column in columns]).spelled)
 
 
 def has_fractions(column: Column) -> bool:

@@ -10,13 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.cells import Array, Column, Nonzero
-from dalab.data.matrices import LARGE, Matrix, frozen, stays_sparse
-from dalab.data.reading import fold
-from dalab.data.spelling import NO, YES, Names
-from dalab.data.table import Table
+from dalab.data.matrices import LARGE, Array, Matrix, read_only, stays_sparse
+from dalab.data.tables.cells import Column, SparseValues
 from dalab.data.tables.columns import columns_of, is_numeric, titles
 from dalab.data.tables.roles import Roles
+from dalab.data.tables.spelling import NO, YES, Vocabulary, fold
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 
 LARGEST = 1e18  # its square must fit in single precision
@@ -31,30 +30,38 @@ class Encoder:
     titles: dict[str, str]  # of the feature columns
     roles: Roles
     width: int  # of the widest table, for files without a header
-    headed: bool = False
-    categories: dict[str, Names] = field(default_factory=dict)
-    flags: frozenset[str] = frozenset()  # the columns of yes and no
+    has_header: bool = False
+    categories: dict[str, Vocabulary] = field(default_factory=dict)
+    booleans: frozenset[str] = frozenset()  # the columns of yes and no
     notes: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, tables: Sequence[Table], roles: Roles, forced: set[str]) -> "Encoder":
         """The columns in `forced` are categories if they hold any text at all."""
-        categories, flags, notes, known = {}, set(), [], titles(tables)
+        categories, booleans, notes, known = {}, set(), [], titles(tables)
         for key in roles.features:
             columns = columns_of(tables, key)
-            if is_numeric(columns) and not (key in forced and any(len(c.words) for c in columns)):
+            if is_numeric(columns) and not (
+                key in forced and any(len(c.text_rows) for c in columns)
+            ):
                 continue
             counts = [column.counts() for column in columns]
-            names = Names.of(counts)
+            names = Vocabulary.of(counts)
             if all(fold(name) in TRUTH for name in names):
-                flags.add(key)
+                booleans.add(key)
             else:
                 categories[key] = names
                 notes += names.notes(known[key], (cell for each in counts for cell in each))
         width = max(len(table.columns) for table in tables)
         features = {key: known[key] for key in roles.features}
         return cls(
-            features, roles, width, tables[0].headed, categories, frozenset(flags), tuple(notes)
+            features,
+            roles,
+            width,
+            tables[0].has_header,
+            categories,
+            frozenset(booleans),
+            tuple(notes),
         )
 
     @cached_property
@@ -78,7 +85,7 @@ class Encoder:
 
     def is_numeric(self, key: str) -> bool:
         """Whether that column is a feature that holds numbers."""
-        return key in self.titles and key not in self.categories and key not in self.flags
+        return key in self.titles and key not in self.categories and key not in self.booleans
 
     def faults(self, table: Table) -> list[str]:
         """The cells that cannot be encoded: the first of each column, and how many more."""
@@ -87,11 +94,11 @@ class Encoder:
             if not self.is_numeric(key) or key not in table.columns:
                 continue
             column = table.columns[key]
-            if len(column.words):
-                cell = column.cells(column.words[:1])[0][:60]
+            if len(column.text_rows):
+                cell = column.cells(column.text_rows[:1])[0][:60]
                 found.append(
-                    f"{table.at(column.words[0], key)}: {cell!r} is text in a column of numbers"
-                    f"{_also(table, column.words)}. Correct it, leave the column out "
+                    f"{table.at(column.text_rows[0], key)}: {cell!r} is text in a column of numbers"
+                    f"{_also(table, column.text_rows)}. Correct it, leave the column out "
                     "(ignore_columns=), or keep it as categories (keep_columns=)."
                 )
             if (np.abs(column.values) > np.float64(LARGEST)).any():
@@ -119,31 +126,33 @@ class Encoder:
         exact = np.result_type(np.float32, *{column.values.dtype for column in columns})
         return _dense(features, shape, np.float32 if cells > LARGE else exact), missing
 
-    def _features(self, table: Table, missing: Array) -> Iterator[Array | Nonzero]:
+    def _features(self, table: Table, missing: Array) -> Iterator[Array | SparseValues]:
         """Each feature in turn. It adds their gaps to `missing`."""
         size = len(table)
         for key in self.titles:
             if key not in table.columns:  # a sparse file leaves out its zeros
-                yield Nonzero(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
+                yield SparseValues(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
                 continue
             column = table.columns[key]
             if key in self.categories:
                 unknown, *hot = _rows_by_name(column, self.categories[key])
                 missing[unknown] += 1
-                yield from (Nonzero(size, rows, np.ones(len(rows), np.float32)) for rows in hot)
+                yield from (
+                    SparseValues(size, rows, np.ones(len(rows), np.float32)) for rows in hot
+                )
                 continue
             stored = column.stored
-            if key in self.flags:
+            if key in self.booleans:
                 cells, codes = column.distinct
                 stored = np.array([TRUTH.get(fold(cell), np.nan) for cell in cells])[codes]
-            if isinstance(stored, Nonzero):
+            if isinstance(stored, SparseValues):
                 missing[stored.rows] += np.isnan(stored.values)
             else:
                 missing += np.isnan(stored)
             yield stored
 
 
-def _rows_by_name(column: Column, names: Names) -> list[Array]:
+def _rows_by_name(column: Column, names: Vocabulary) -> list[Array]:
     """The rows whose category is missing or was not seen before, then those of each category."""
     cells, codes = column.distinct
     numbers: dict[str | None, int] = {name: i for i, name in enumerate(names, 1)}
@@ -152,18 +161,19 @@ def _rows_by_name(column: Column, names: Names) -> list[Array]:
     return np.split(np.argsort(found, kind="stable").astype(np.int32), ends[:-1])
 
 
-def _dense(features: Iterator[Array | Nonzero], shape: tuple[int, int], dtype: Any) -> Array:
+def _dense(features: Iterator[Array | SparseValues], shape: tuple[int, int], dtype: Any) -> Array:
     X = np.empty(shape, dtype)
     for start in range(0, shape[1], BLOCK):
         block = [Column("", each).numbers for each in islice(features, BLOCK)]
         X[:, start : start + BLOCK] = np.array(block, dtype).T
-    return frozen(X)
+    return read_only(X)
 
 
-def _sparse(features: Iterator[Array | Nonzero], shape: tuple[int, int]) -> Matrix:
+def _sparse(features: Iterator[Array | SparseValues], shape: tuple[int, int]) -> Matrix:
     every = np.arange(shape[0], dtype=np.int32)
     parts = [
-        each if isinstance(each, Nonzero) else Nonzero(shape[0], every, each) for each in features
+        each if isinstance(each, SparseValues) else SparseValues(shape[0], every, each)
+        for each in features
     ]
     values = np.concatenate([part.values for part in parts], dtype=np.float32)
     starts = np.cumsum([0, *(len(part.rows) for part in parts)], dtype=np.int32)
@@ -171,7 +181,7 @@ def _sparse(features: Iterator[Array | Nonzero], shape: tuple[int, int]) -> Matr
         (values, np.concatenate([part.rows for part in parts]), starts), shape
     ).tocsr()
     X.eliminate_zeros()
-    return frozen(X)
+    return read_only(X)
 
 
 def _also(table: Table, rows: Array) -> str:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.spelling import NUMBER, WHOLE, Names, as_number, is_mark
+from dalab.data.matrices import Array
+from dalab.data.tables.spelling import NUMBER, WHOLE, Vocabulary, as_number, is_missing_marker
 from dalab.errors import InputError, listed
 
 FEW = 20  # classes, which may be any numbers
@@ -24,19 +24,23 @@ class Labels:
     cells: Mapping[str, tuple[list[str], Array]]  # by domain: the different cells, and each row's
     counts: Mapping[str, Counter[str]]
 
-    def labelled_shares(self) -> dict[str, float]:
+    def labelled_fractions(self) -> dict[str, float]:
         """Before the sources are known: the share of each domain's rows that seem labelled."""
         files = Counter(cell for counts in self.counts.values() for cell in counts)
         several = [
             counts
             for counts in self.counts.values()
-            if len(counts) > 1 and not all(map(is_mark, counts))
+            if len(counts) > 1 and not all(map(is_missing_marker, counts))
         ]
         discrete = [counts for counts in several if not _is_continuous(counts)]
-        names = Names.of(discrete or several)
+        names = Vocabulary.of(discrete or several)
         shares = {}
         for domain, counts in self.counts.items():
-            known = [c for c in counts if not is_mark(c) or (names(c) and files[c] >= len(several))]
+            known = [
+                c
+                for c in counts
+                if not is_missing_marker(c) or (names(c) and files[c] >= len(several))
+            ]
             if (several and _is_placeholder(counts, names)) or (
                 discrete and _is_continuous(counts)
             ):
@@ -47,7 +51,7 @@ class Labels:
     def classes(self, sources: Collection[str]) -> tuple[Classes, list[str]]:
         """With notes on what was merged, and what was taken as no label."""
         own = [counts for domain, counts in self.counts.items() if domain in sources]
-        names, where = Names.of(own), f"Column {self.title!r}"
+        names, where = Vocabulary.of(own), f"Column {self.title!r}"
         if _is_continuous(sum(own, Counter[str]())):
             raise InputError(
                 f"{where} has {len(names.spelled):,} different values, so it looks continuous. "
@@ -76,7 +80,7 @@ class Labels:
             cell for found in classes.values() for cell, name in found.items() if name is not None
         }
         notes += names.notes(self.title, cells)
-        if marks := [repr(name) for name in names if is_mark(name)]:
+        if marks := [repr(name) for name in names if is_missing_marker(name)]:
             notes.append(f"{where}: {listed(marks)} was taken as a class, not as a missing label.")
         return classes, notes
 
@@ -89,17 +93,17 @@ class Labels:
         return np.array([found.get(cell, 0) for cell in cells], None if plain else object)[codes]
 
 
-def _is_placeholder(counts: Counter[str], names: Names) -> bool:
+def _is_placeholder(counts: Counter[str], names: Vocabulary) -> bool:
     """Whether all rows hold one cell, which is a mark or else no known class."""
     cell = next(iter(counts))
     return len(counts) == 1 and (
         names.key(cell) not in names.spelled
-        or (is_mark(cell) and len(cell) > 2 and counts[cell] > 1)
+        or (is_missing_marker(cell) and len(cell) > 2 and counts[cell] > 1)
     )
 
 
 def _is_continuous(counts: Counter[str]) -> bool:
-    rows = sum(count for cell, count in counts.items() if not is_mark(cell))
+    rows = sum(count for cell, count in counts.items() if not is_missing_marker(cell))
     fractional = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in counts)
     return len(counts) > FEW and len(counts) > rows / (4 if fractional else 2)
 

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
 
-from dalab.data.table import Table
 from dalab.data.tables.columns import Tables, titles
 from dalab.data.tables.roles import Roles
+from dalab.data.tables.table import Table
 from dalab.errors import listed
 
-MOST_COMPARED = 50  # odd titles, when looking for slips
+MAX_COMPARED = 50  # odd titles, when looking for slips
 
 
 def mismatches(tables: Tables, roles: Roles) -> list[str]:
@@ -17,7 +17,7 @@ def mismatches(tables: Tables, roles: Roles) -> list[str]:
     tables = [table for table in tables if not table.sparse]
     if not tables:
         return []
-    if not tables[0].headed:
+    if not tables[0].has_header:
         widths = {t.file: sum(key in t.columns for key in roles.features) for t in tables}
         each = listed([f"{file} has {width}" for file, width in widths.items()])
         differ = len(set(widths.values())) > 1
@@ -26,9 +26,11 @@ def mismatches(tables: Tables, roles: Roles) -> list[str]:
     first = next((table.columns for table in tables if roles.label in table.columns), {})
     known = titles(tables)
     expected = {k: known[k] for k in roles.features if 2 * votes[k] + (k in first) > len(tables)}
-    strays = set(roles.features) - expected.keys()
+    unexpected = set(roles.features) - expected.keys()
     found = [
-        f for t in tables for f in differences(t, expected, [k for k in t.columns if k in strays])
+        f
+        for t in tables
+        for f in differences(t, expected, [k for k in t.columns if k in unexpected])
     ]
     advice = "All need the same features. Correct the names, or leave one out (ignore_columns=)."
     return [*found, advice] if found else []
@@ -37,8 +39,8 @@ def mismatches(tables: Tables, roles: Roles) -> list[str]:
 def differences(table: Table, expected: Mapping[str, str], extra: list[str]) -> list[str]:
     """How a table departs from the `expected` columns. `extra` are those that only it has."""
     absent, extra, found = [key for key in expected if key not in table.columns], list(extra), []
-    for key in absent[:MOST_COMPARED]:
-        if close := get_close_matches(key, extra[:MOST_COMPARED], 1):
+    for key in absent[:MAX_COMPARED]:
+        if close := get_close_matches(key, extra[:MAX_COMPARED], 1):
             written = table.columns[close[0]].title
             found.append(f"{table.file} has {written!r} where {expected[key]!r} is expected.")
             absent.remove(key)

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dalab.data import names
-from dalab.data.cells import Column
 from dalab.data.limits import MAX_CLASSES
 from dalab.data.reading import Reading
-from dalab.data.table import LABEL, Table
+from dalab.data.tables import names
+from dalab.data.tables.cells import Column
 from dalab.data.tables.columns import (
     Tables,
     columns_of,
@@ -20,9 +19,10 @@ from dalab.data.tables.columns import (
     is_numeric,
     titles,
 )
-from dalab.data.tables.copies import is_copy, values_of
 from dalab.data.tables.layout import without_label
-from dalab.data.tables.screening import AN_ID, objection
+from dalab.data.tables.leakage import is_copy, numeric_codes
+from dalab.data.tables.screening import AN_ID, reason_to_exclude
+from dalab.data.tables.table import LABEL, Table
 from dalab.errors import InputError, listed
 
 A_COPY = "a copy of the label"
@@ -44,15 +44,15 @@ def _could_be_classes(columns: Sequence[Column]) -> bool:
     return 1 < count_distinct(columns) <= max(2, rows / 3)
 
 
-def _describing(tables: Tables) -> list[str]:
+def _role_candidates(tables: Tables) -> list[str]:
     """The columns that may have a role: all, unless the format sets its annotations apart."""
     annotations = frozenset[str]().union(*(table.annotations for table in tables))
     return [key for key in titles(tables) if key in annotations or not annotations]
 
 
-def _follows(tables: Tables, key: str, label: str) -> bool:
+def _determined_by(tables: Tables, key: str, label: str) -> bool:
     both = [t.columns for t in tables if key in t.columns and label in t.columns]
-    pairs = [(values_of(columns[key]), values_of(columns[label])) for columns in both]
+    pairs = [(numeric_codes(columns[key]), numeric_codes(columns[label])) for columns in both]
     return any(
         is_copy([(values, np.where(np.isnan(y), -1, np.unique(y, return_inverse=True)[1]))])
         for values, y in pairs
@@ -60,16 +60,18 @@ def _follows(tables: Tables, key: str, label: str) -> bool:
 
 
 def _best_named(tables: Tables, patterns: tuple[str, ...]) -> list[str]:
-    plain = {key: re.sub(r" \(\d+\)$", "", key) for key in _describing(tables)}  # a title twice
+    plain = {
+        key: re.sub(r" \(\d+\)$", "", key) for key in _role_candidates(tables)
+    }  # a title twice
     ranks = {key: r for key in plain if (r := names.rank(plain[key], patterns)) is not None}
     return [key for key, rank in ranks.items() if rank == min(ranks.values())]
 
 
 def label_candidates(tables: Tables, domain: str | None) -> list[str]:
     """The columns that could be the label, likeliest first. It is settled if there is one."""
-    if all(table.settled for table in tables) and LABEL in titles(tables):
+    if all(table.fixed_roles for table in tables) and LABEL in titles(tables):
         return [LABEL]
-    if not tables[0].headed:  # a narrower file's positions are off until the label is known
+    if not tables[0].has_header:  # a narrower file's positions are off until the label is known
         tables = [t for t in tables if len(t.columns) == max(len(each.columns) for each in tables)]
     named = [key for key in _best_named(tables, names.LABELS) if key != domain]
     if (
@@ -82,7 +84,7 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
         return named
     rest = [
         key
-        for key in reversed(_describing(tables))
+        for key in reversed(_role_candidates(tables))
         if key != domain and names.rank(key, names.IDS) is None
     ]
     possible = named or [key for key in rest if _could_be_classes(columns_of(tables, key))]
@@ -92,12 +94,12 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
         for key in possible
         if any(key not in t.columns or t.columns[key].is_blank for t in tables)
     ]
-    possible = lacking if lacking and tables[0].headed else possible
-    wordy = [key for key in possible if not is_numeric(columns_of(tables, key))]
-    if len(wordy) == 1 and not tables[0].headed:
-        return wordy
-    if len(named) > 1 and all(_follows(tables, key, possible[0]) for key in possible):
-        return (wordy or possible)[:1]
+    possible = lacking if lacking and tables[0].has_header else possible
+    textual = [key for key in possible if not is_numeric(columns_of(tables, key))]
+    if len(textual) == 1 and not tables[0].has_header:
+        return textual
+    if len(named) > 1 and all(_determined_by(tables, key, possible[0]) for key in possible):
+        return (textual or possible)[:1]
     return possible
 
 
@@ -109,7 +111,7 @@ def domain_candidates(tables: Tables) -> list[str]:
     return [key for key in named if count_distinct(columns_of(tables, key)) > 1]
 
 
-def _settle(candidates: list[str], tables: Tables, role: str, advice: str = "") -> str:
+def _only_candidate(candidates: list[str], tables: Tables, role: str, advice: str = "") -> str:
     if len(candidates) == 1:
         return candidates[0]
     named = listed([titles(tables)[key] for key in candidates])
@@ -123,13 +125,15 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     if reading.domain_column is not None:
         domain = find_column(tables, reading.domain_column)
     elif len(tables) == 1:
-        domain = _settle(
+        domain = _only_candidate(
             domain_candidates(tables), tables, "domain", " Or give one file for each domain."
         )
-    if reading.label_column is not None and not (LABEL in titles(tables) and tables[0].settled):
+    if reading.label_column is not None and not (LABEL in titles(tables) and tables[0].fixed_roles):
         label = find_column(tables, reading.label_column)
     else:
-        label = _settle(label_candidates(tables, domain), tables, "label", _if_across(tables))
+        label = _only_candidate(
+            label_candidates(tables, domain), tables, "label", _transposed_hint(tables)
+        )
     if label == domain:
         raise InputError("The label and the domain cannot be the same column.")
     tables = [without_label(table, label, max(len(t.columns) for t in tables)) for table in tables]
@@ -139,7 +143,7 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     id_ = None if reading.id_column is None else find_column(tables, reading.id_column)
     rest = [key for key in titles(tables) if key not in (label, domain, id_)]
     for key in rest:
-        if key not in keep and key not in left_out and (reason := objection(tables, key)):
+        if key not in keep and key not in left_out and (reason := reason_to_exclude(tables, key)):
             left_out[key] = reason
     ids = [key for key, reason in left_out.items() if reason == AN_ID]
     ids = ([id_] if id_ else []) + sorted(ids, key=lambda key: _id_rank(tables, key))
@@ -147,9 +151,12 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     return tables, Roles(label, domain, ids, features, left_out)
 
 
-def _if_across(tables: Tables) -> str:
+def _transposed_hint(tables: Tables) -> str:
     first = next(iter(tables[0].columns.values()))
-    if len(first.words) == len(first.distinct[0]) == len(tables[0]) and not tables[0].across:
+    if (
+        len(first.text_rows) == len(first.distinct[0]) == len(tables[0])
+        and not tables[0].transposed
+    ):
         return " If the samples run across, name the row."
     return ""
 

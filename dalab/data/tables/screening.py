@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from dalab.data import names
-from dalab.data.cells import Column
+from dalab.data.tables import names
+from dalab.data.tables.cells import Column
 from dalab.data.tables.columns import (
     Tables,
     columns_of,
@@ -20,10 +20,10 @@ MAX_CATEGORIES = 100
 EXPECTED_REPEATS = 7
 
 
-def objection(tables: Tables, key: str) -> str | None:
+def reason_to_exclude(tables: Tables, key: str) -> str | None:
     """Why a column should not be a feature."""
     columns = columns_of(tables, key)
-    if tables[0].settled and not key.isdecimal():
+    if tables[0].fixed_roles and not key.isdecimal():
         return "the domain's name" if key == "domain" else AN_ID
     if all(column.is_blank for column in columns):
         return "empty"
@@ -33,7 +33,7 @@ def objection(tables: Tables, key: str) -> str | None:
         return "an annotation"
     if any(table.annotations for table in tables):
         return None
-    if tables[0].headed and not any(map(has_fractions, columns)):
+    if tables[0].has_header and not any(map(has_fractions, columns)):
         if names.rank(key, names.IDS) is not None and _varies(columns):
             return AN_ID
         if names.rank(key, names.DOMAINS) is not None and all(
@@ -50,7 +50,7 @@ def objection(tables: Tables, key: str) -> str | None:
     if all(
         re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d? \w{3} \d{4}", cell)
         for c in columns
-        for cell in c.cells(c.words[:9])
+        for cell in c.cells(c.text_rows[:9])
     ):
         return "a date"
     if all(len(column.distinct[0]) == len(column.numbers) > 4 for column in columns):
@@ -67,7 +67,7 @@ def _is_own_id(tables: Tables, key: str) -> bool:
     """Whole numbers that all differ, in a first column that other files do not have."""
     having = [table for table in tables if key in table.columns]
     return (
-        tables[0].headed
+        tables[0].has_header
         and len(having) < len(tables)
         and all(
             next(iter(table.columns)) == key

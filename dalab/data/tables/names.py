@@ -2,7 +2,8 @@
 
 import re
 
-from dalab.data.reading import Reading, fold
+from dalab.data.reading import Reading
+from dalab.data.tables.spelling import fold
 
 LABELS = (  # most telling first
     r"labels?|(true|class|target)[ _.-]?labels?|ground[ _-]?truth|gnd",

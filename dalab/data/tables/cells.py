@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from dalab.data.reading import tidy
-
-Array = NDArray[Any]
+from dalab.data.matrices import Array
+from dalab.data.tables.spelling import tidy
 
 
 @dataclass(frozen=True, eq=False)
-class Nonzero:
+class SparseValues:
     """A column of a sparse matrix."""
 
     size: int
@@ -27,14 +25,14 @@ class Nonzero:
 @dataclass(frozen=True, eq=False)
 class Column:
     title: str
-    stored: Array | Nonzero
+    stored: Array | SparseValues
     text: Any = None  # the cells as written, as Arrow strings, if the file holds text
-    words: Array = field(default_factory=lambda: np.empty(0, int))  # the rows that hold a word
+    text_rows: Array = field(default_factory=lambda: np.empty(0, int))  # the rows that hold a word
 
     @property
     def numbers(self) -> Array:
         """NaN where a cell is blank, a mark of a missing value, or a word."""
-        if not isinstance(self.stored, Nonzero):
+        if not isinstance(self.stored, SparseValues):
             return self.stored
         numbers = np.zeros(self.stored.size, self.stored.values.dtype)
         numbers[self.stored.rows] = self.stored.values
@@ -43,7 +41,7 @@ class Column:
     @property
     def values(self) -> Array:
         """The numbers, but for a sparse column's zeros."""
-        return self.stored.values if isinstance(self.stored, Nonzero) else self.stored
+        return self.stored.values if isinstance(self.stored, SparseValues) else self.stored
 
     @cached_property
     def distinct(self) -> tuple[list[str], Array]:
@@ -64,14 +62,14 @@ class Column:
 
     @property
     def is_blank(self) -> bool:
-        return not len(self.words) and bool(
+        return not len(self.text_rows) and bool(
             np.isnan(self.numbers[:1]).all() and np.isnan(self.numbers).all()
         )
 
     def is_blank_in(self, rows: Array) -> bool:
-        if isinstance(self.stored, Nonzero) or not np.isnan(self.stored[rows[0]]):
+        if isinstance(self.stored, SparseValues) or not np.isnan(self.stored[rows[0]]):
             return False
-        return bool(np.isnan(self.stored[rows]).all() and not np.isin(self.words, rows).any())
+        return bool(np.isnan(self.stored[rows]).all() and not np.isin(self.text_rows, rows).any())
 
     def cells(self, rows: Array) -> Array:
         """Those rows' cells as written."""

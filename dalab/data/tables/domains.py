@@ -7,43 +7,43 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.reading import fold
-from dalab.data.spelling import Names, natural_order
-from dalab.data.table import Table
+from dalab.data.matrices import Array
 from dalab.data.tables.columns import Tables, columns_of
+from dalab.data.tables.spelling import Vocabulary, fold, natural_order
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed, report
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class DomainRows:
     name: str
     table: int  # its position among the tables
     rows: Array
 
 
-def parts_of(tables: Tables, domain: str | None) -> tuple[list[Part], list[str]]:
+def domain_rows(tables: Tables, domain: str | None) -> tuple[list[DomainRows], list[str]]:
     """The domains, and notes on their names."""
     columns = columns_of(tables, domain or "")
     counts = [column.counts() for column in columns]
-    names, notes = Names.of(counts), []
+    names, notes = Vocabulary.of(counts), []
     if columns:
         limits.check(
             len(names.spelled), limits.MAX_DOMAINS, "domains", f"Column {columns[0].title!r}"
         )
         notes = names.notes(columns[0].title, (cell for each in counts for cell in each))
-    parts: list[Part] = []
+    parts: list[DomainRows] = []
     for i, table in enumerate(tables):
         if domain in table.columns:
             parts += [
-                Part(name, i, rows) for name, rows in split(table, domain or "", names).items()
+                DomainRows(name, i, rows)
+                for name, rows in split(table, domain or "", names).items()
             ]
         else:
-            parts.append(Part(table.name, i, np.arange(len(table))))
-    return _named_apart(parts, tables), notes
+            parts.append(DomainRows(table.name, i, np.arange(len(table))))
+    return _with_unique_names(parts, tables), notes
 
 
-def split(table: Table, key: str, names: Names) -> dict[str, Array]:
+def split(table: Table, key: str, names: Vocabulary) -> dict[str, Array]:
     """The rows of each name in a column, in natural order."""
     cells, codes = table.columns[key].distinct
     found = [names(cell) for cell in cells]
@@ -58,7 +58,7 @@ def split(table: Table, key: str, names: Names) -> dict[str, Array]:
     }
 
 
-def _named_apart(parts: Sequence[Part], tables: Tables) -> list[Part]:
+def _with_unique_names(parts: Sequence[DomainRows], tables: Tables) -> list[DomainRows]:
     """Domains of one name from several files take their file's name as well."""
     files = Counter(name for name, _ in {(fold(part.name), part.table) for part in parts})
     renamed = [

@@ -4,20 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dalab.data.cells import Array, Column, Nonzero
-from dalab.data.spelling import Names
-from dalab.data.table import Table
+from dalab.data.matrices import Array
+from dalab.data.tables.cells import Column, SparseValues
+from dalab.data.tables.spelling import Vocabulary
+from dalab.data.tables.table import Table
 
 PAIRS = 40  # of rows of one class, on which nearly every column is cleared at once
-LEAST_REPEATS, LEAST_ROWS = 10, 5  # rows that agree with their class; rows of each of two values
+MIN_REPEATS, MIN_ROWS = 10, 5  # rows that agree with their class; rows of each of two values
 
 
-def values_of(column: Column) -> Array:
+def numeric_codes(column: Column) -> Array:
     """Equal numbers for equal cells, and NaN for missing ones."""
-    if not len(column.words):
+    if not len(column.text_rows):
         return column.numbers
     cells, codes = column.distinct
-    names, numbers = Names.of([column.counts()]), dict[str, int]()
+    names, numbers = Vocabulary.of([column.counts()]), dict[str, int]()
     found = [
         np.nan if (n := names(cell)) is None else numbers.setdefault(n, len(numbers))
         for cell in cells
@@ -29,7 +30,7 @@ def suspects(table: Table, keys: Sequence[str], parts: Sequence[tuple[Array, Arr
     """The columns that follow the class in any of the parts, each given as its rows and their
     classes' numbers, with -1 for none."""
     columns = {key: table.columns[key] for key in keys if key in table.columns}
-    worded = {key: values_of(column) for key, column in columns.items() if len(column.words)}
+    coded = {key: numeric_codes(column) for key, column in columns.items() if len(column.text_rows)}
     found: set[str] = set()
     for rows, y in parts:
         order = np.argsort(y, kind="stable")
@@ -42,21 +43,21 @@ def suspects(table: Table, keys: Sequence[str], parts: Sequence[tuple[Array, Arr
         classes[rows] = y
         sizes = np.bincount(y[y >= 0])
         for key, column in columns.items():
-            if isinstance(column.stored, Nonzero) and not _fills_classes(
+            if isinstance(column.stored, SparseValues) and not _fills_classes(
                 column.stored, classes, sizes
             ):
                 continue
-            values = worded.get(key, column.numbers)
+            values = coded.get(key, column.numbers)
             first, second = values[pairs].T
-            cleared = (first < second).any() or (first > second).any()
-            if not cleared and any(
-                _evidence(v, y) not in (None, (0, 0)) for v in _readings(values[rows])
+            differs = (first < second).any() or (first > second).any()
+            if not differs and any(
+                _evidence(v, y) not in (None, (0, 0)) for v in _both_meanings_of_blank(values[rows])
             ):
                 found.add(key)
     return found
 
 
-def _fills_classes(column: Nonzero, classes: Array, sizes: Array) -> bool:
+def _fills_classes(column: SparseValues, classes: Array, sizes: Array) -> bool:
     """Whether each class is in the column with all of its rows, or with none."""
     present = classes[column.rows[np.nan_to_num(column.values) != 0]]
     counts = np.bincount(present[present >= 0], minlength=len(sizes))
@@ -67,16 +68,16 @@ def _fills_classes(column: Nonzero, classes: Array, sizes: Array) -> bool:
 def is_copy(sources: Sequence[tuple[Array, Array]]) -> bool:
     """From the column's values and the classes' numbers in each source. No source may show two
     values for one class, and together they must show enough rows."""
-    for readings in zip(*(_readings(values) for values, _ in sources), strict=True):
+    for readings in zip(*(_both_meanings_of_blank(values) for values, _ in sources), strict=True):
         found = [_evidence(values, y) for values, (_, y) in zip(readings, sources, strict=True)]
         if None not in found:
             repeats, rows = np.sum([each for each in found if each], 0)
-            if repeats >= LEAST_REPEATS and rows >= LEAST_ROWS:
+            if repeats >= MIN_REPEATS and rows >= MIN_ROWS:
                 return True
     return False
 
 
-def _readings(values: Array) -> tuple[Array, Array]:
+def _both_meanings_of_blank(values: Array) -> tuple[Array, Array]:
     """A blank may be a gap in the copy, or be how it writes one class."""
     return values, np.nan_to_num(values, nan=-np.inf)
 

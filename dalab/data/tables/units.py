@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from dalab.data.cells import Array
+from dalab.data.matrices import Array
 
 OUTSIDE = 0.8  # the share of rows beyond the fitted range
 FACTOR = 8  # between two sizes, which no mix of classes explains
 FEW_ROWS = 10
 
 
-def oddity(fitted: Array, later: Array) -> str:
+def range_mismatch(fitted: Array, later: Array) -> str:
     """How one column's later values differ, if by more than other class shares could explain."""
     later = later[~np.isnan(later)]
     low, high = fitted.min(), fitted.max()

@@ -13,11 +13,11 @@ import xxhash
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.cells import Array, Column, Nonzero
-from dalab.data.matrices import Matrix, stays_sparse
-from dalab.data.numbers import column_of
+from dalab.data.matrices import Array, Matrix, stays_sparse
 from dalab.data.picture import Picture
-from dalab.data.spelling import key_of
+from dalab.data.tables.cells import Column, SparseValues
+from dalab.data.tables.numbers import column_of
+from dalab.data.tables.spelling import key_of
 from dalab.errors import InputError
 
 LABEL = "label"
@@ -29,9 +29,9 @@ class Table:
     file: str
     columns: dict[str, Column]  # by folded title, or by position where there is no header
     lines: Array  # each row's number, as the user's editor shows it
-    headed: bool = True
-    settled: bool = False  # the format itself says what is a label and what a feature
-    across: bool = False  # the file has a column for each sample
+    has_header: bool = True
+    fixed_roles: bool = False  # the format itself says what is a label and what a feature
+    transposed: bool = False  # the file has a column for each sample
     sparse: bool = False  # columns that it lacks are zero
     notes: tuple[str, ...] = ()  # what was left out or assumed
     faults: tuple[str, ...] = ()  # to be reported with any others
@@ -49,17 +49,17 @@ class Table:
         digest = xxhash.xxh3_64()
         for column in self.columns.values():
             digest.update(np.ascontiguousarray(column.values).data)
-            if isinstance(column.stored, Nonzero):
+            if isinstance(column.stored, SparseValues):
                 digest.update(column.stored.rows.astype(np.int64).data)
-            if len(column.words):
-                digest.update("\0".join(column.cells(column.words)).encode())
+            if len(column.text_rows):
+                digest.update("\0".join(column.cells(column.text_rows)).encode())
         return digest.hexdigest()
 
     def noting(self, *notes: str) -> "Table":
         return replace(self, notes=self.notes + notes)
 
     def at(self, row: int, key: str) -> str:
-        sample, feature = ("column", "row") if self.across else ("row", "column")
+        sample, feature = ("column", "row") if self.transposed else ("row", "column")
         return f"{self.file}, {sample} {self.lines[row]}, {feature} {self.columns[key].title!r}"
 
     @classmethod
@@ -74,14 +74,14 @@ class Table:
         return cls(name, file, columns, np.arange(1, X.shape[0] + 1), False, True, **options)
 
 
-def _split(X: Matrix, file: str) -> Sequence[Array | Nonzero]:
+def _split(X: Matrix, file: str) -> Sequence[Array | SparseValues]:
     if sparse.issparse(X):
         limits.check_shape(X.shape[0], X.shape[1], file, X.nnz)
         if stays_sparse(X.shape[0] * X.shape[1], X.nnz):
             X = sparse.csc_array(X, dtype=np.float32)
             X.sum_duplicates()
             parts = (slice(*ends) for ends in pairwise(X.indptr))
-            return [Nonzero(X.shape[0], X.indices[part], X.data[part]) for part in parts]
+            return [SparseValues(X.shape[0], X.indices[part], X.data[part]) for part in parts]
         limits.check_shape(X.shape[0], X.shape[1], file)
         X = X.toarray(order="F")
     X = X.reshape(len(X), -1)

@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dalab.data.cells import Array, Column
-from dalab.data.spelling import NO, SIGNS, WORDS, YES
+from dalab.data.matrices import Array
+from dalab.data.tables.cells import Column
+from dalab.data.tables.spelling import MISSING_SYMBOLS, MISSING_WORDS, NO, YES
 from dalab.errors import InputError
 
-MISSING = pa.array([*SIGNS, *WORDS])
+MISSING = pa.array([*MISSING_SYMBOLS, *MISSING_WORDS])
 PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
 # Rewrites that leave the decimal and thousands marks for later.
 DECORATIONS = [
@@ -32,7 +33,7 @@ def _matches(cells: Any, pattern: str) -> Any:
     return pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
 
 
-def _bare(text: Any) -> Any:
+def _undecorated(text: Any) -> Any:
     cells = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(text, "NFKC")))
     cells = pc.if_else(pc.is_in(cells, MISSING), "", cells)
     for pattern, replacement in DECORATIONS:
@@ -59,7 +60,7 @@ def parse_column(title: str, text: Any, decimal: str = ".") -> Column:
         if decimal == "." or not _matches(text, r"\.").any():
             cells = cells if decimal == "." else pc.replace_substring(cells, ",", ".")
             return Column(title, cells.cast(pa.float64()).to_numpy(zero_copy_only=False), text)
-    cells = _bare(text)
+    cells = _undecorated(text)
     decimal = own.pop() if len(own := decimal_marks(cells)) == 1 else decimal
     thousands = "," if decimal == "." else "."
     grouped = pa.array(_matches(cells, _grouped(thousands, rf"([{decimal}]\d*)?")))
@@ -85,11 +86,13 @@ def column_of(title: str, values: Array) -> Column:
 
 def decimal_mark(texts: Sequence[Any], titles: Sequence[str], lines: Any, file: str) -> str:
     """The decimal mark of a file whose separator does not settle it."""
-    sample = _bare(pa.concat_arrays([text[: max(50, 200_000 // len(texts))] for text in texts]))
+    sample = _undecorated(
+        pa.concat_arrays([text[: max(50, 200_000 // len(texts))] for text in texts])
+    )
     if marks := decimal_marks(sample):
         return "." if "." in marks else ","
     for title, text in zip(titles, texts, strict=True):
-        cells = _bare(text)
+        cells = _undecorated(text)
         doubtful = _matches(cells, _grouped(","))
         if _matches(cells, r"^-?\d{3}$").any():  # 1.234 among whole numbers may be 1234
             doubtful |= _matches(cells, _grouped("."))
@@ -104,7 +107,7 @@ def decimal_mark(texts: Sequence[Any], titles: Sequence[str], lines: Any, file: 
 
 def are_numbers(rows: Sequence[Sequence[str]], width: int) -> tuple[Any, Any]:
     """For a few rows of cells: which cells are numbers, or yes or no, and which are words."""
-    cells = _bare(
+    cells = _undecorated(
         pa.array(
             [row[j] if j < len(row) else "" for row in rows for j in range(width)], pa.string()
         )

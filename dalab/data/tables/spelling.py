@@ -2,75 +2,88 @@
 labels, domains and categories."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dalab.data.reading import fold
 from dalab.errors import listed
 
 # Marks of a missing value. Among numbers each means that; among names, `_is_name` decides.
-SIGNS = (
+MISSING_SYMBOLS = (
     *("", "?", ".", "-", "--", "na", "n/a", "n.a.", "nan", "null", "<na>"),
     *("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
 )
-WORDS = "none", "unknown", "missing"
+MISSING_WORDS = "none", "unknown", "missing"
 YES, NO = ("yes", "true"), ("no", "false")
 
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]\d\d)?")
 # 1, 1.0 or NumPy's 1.000000e+00; but not 007, nor 1.000, which may be a thousand.
 WHOLE = re.compile(r"[-+]?((0|[1-9]\d*)([.,](0{0,2}|0{4,}))?|\d\.\d*00e\+\d\d)")
-ANSWERS = "m", "f", "y", "n", "t", "no", "ok"  # short, but typed in either case
+CASELESS_CODES = "m", "f", "y", "n", "t", "no", "ok"  # short, but typed in either case
 RARE = 0.1  # a spelling with a smaller share of its name's rows is a slip
 
 
-def is_mark(cell: str) -> bool:
-    return cell.lower() in SIGNS or cell.lower() in WORDS
+def tidy(text: str) -> str:
+    """Text without stray spaces or unseen characters, and with its accents in one form."""
+    visible = text.translate({0: None, 0x200B: None, 0xFEFF: None})
+    return " ".join(unicodedata.normalize("NFC", visible).split())
+
+
+def fold(text: str) -> str:
+    """The form in which two spellings of one name are equal."""
+    return unicodedata.normalize("NFKC", tidy(text)).casefold()
+
+
+def is_missing_marker(cell: str) -> bool:
+    return cell.lower() in MISSING_SYMBOLS or cell.lower() in MISSING_WORDS
 
 
 @dataclass(frozen=True)
-class Names:
+class Vocabulary:
     """What each cell of a column stands for."""
 
     spelled: dict[str, str]  # each name's spelling, by key
-    codes: bool = False  # 1.1 and 1.10, or 7 and 007, are two names
-    cased: bool = False  # AA and Aa are two names
+    exact_numbers: bool = False  # 1.1 and 1.10, or 7 and 007, are two names
+    case_sensitive: bool = False  # AA and Aa are two names
 
     @classmethod
-    def of(cls, files: Sequence[Counter[str]]) -> "Names":
+    def of(cls, files: Sequence[Counter[str]]) -> "Vocabulary":
         """From the counts of its cells in each file. Two spellings can only be two names if one
         file uses both."""
-        rivals = [
+        variants = [
             {cell: counts[cell] for cell in group}
             for counts in files
             for group in _grouped(cell for cell in counts if cell)
             if len(group) > 1
         ]
         total = sum(files, Counter[str]())
-        plain = {cell: count for cell, count in total.items() if not is_mark(cell)}
+        plain = {cell: count for cell, count in total.items() if not is_missing_marker(cell)}
         alone = len(_grouped(plain)) == 1
         names = cls(
             {},
-            any(NUMBER.fullmatch(c) and not WHOLE.fullmatch(c) for group in rivals for c in group),
-            any(_case_matters(group, alone) for group in rivals),
+            any(
+                NUMBER.fullmatch(c) and not WHOLE.fullmatch(c) for group in variants for c in group
+            ),
+            any(_case_matters(group, alone) for group in variants),
         )
         # The first file that has a name decides its spelling.
         for cell in (c for counts in files for c in sorted(counts, key=lambda c: (-counts[c], c))):
-            if not is_mark(cell) or _is_name(cell, total, plain):
+            if not is_missing_marker(cell) or _is_name(cell, total, plain):
                 names.spelled.setdefault(names.key(cell), cell)
         return names
 
     def key(self, cell: str) -> str:
         """What the spellings of one name share."""
-        if NUMBER.fullmatch(cell) and (not self.codes or WHOLE.fullmatch(cell)):
+        if NUMBER.fullmatch(cell) and (not self.exact_numbers or WHOLE.fullmatch(cell)):
             return f"={as_number(cell).normalize()}"
-        text = cell if self.cased else fold(cell)
-        return text if self.codes else text.removesuffix(".") or text
+        text = cell if self.case_sensitive else fold(cell)
+        return text if self.exact_numbers else text.removesuffix(".") or text
 
     def __call__(self, cell: str) -> str | None:
         """The cell's name, or None if it is missing. A new name stands for itself."""
-        return self.spelled.get(self.key(cell), None if is_mark(cell) else cell)
+        return self.spelled.get(self.key(cell), None if is_missing_marker(cell) else cell)
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(self.spelled.values(), key=natural_order))
@@ -103,7 +116,7 @@ def natural_order(name: str) -> tuple[bool, Decimal, str, str]:
 
 def _grouped(cells: Iterable[str]) -> list[list[str]]:
     """The cells that could be spellings of one name."""
-    groups, loosest = defaultdict(list), Names({})
+    groups, loosest = defaultdict(list), Vocabulary({})
     for cell in cells:
         groups[loosest.key(cell)].append(cell)
     return list(groups.values())
@@ -113,7 +126,7 @@ def _case_matters(group: dict[str, int], alone: bool) -> bool:
     """Whether common spellings differ as symbols do (Aa, aa; AaBb, aaBB), and not as a word's."""
     common = {cell.rstrip(".") for cell, n in group.items() if n >= RARE * sum(group.values())}
     word = fold(next(iter(group)))
-    if len(common) < 2 or NUMBER.fullmatch(word) or word in ANSWERS:
+    if len(common) < 2 or NUMBER.fullmatch(word) or word in CASELESS_CODES:
         return False
     usual = word, word.upper(), word.title(), word.capitalize()
     return (
@@ -125,9 +138,9 @@ def _case_matters(group: dict[str, int], alone: bool) -> bool:
 
 def _is_name(mark: str, counts: Counter[str], others: Collection[str]) -> bool:
     """Whether a mark is a name: "none" beside "mild", Na beside K, NA beside EU, - beside +."""
-    if mark.lower() in WORDS:
+    if mark.lower() in MISSING_WORDS:
         if not others:
-            return len({cell.lower() for cell in counts}.intersection(WORDS)) > 1
+            return len({cell.lower() for cell in counts}.intersection(MISSING_WORDS)) > 1
         return not all(map(NUMBER.fullmatch, others))
     if not others or any(map(NUMBER.fullmatch, others)):
         return False
