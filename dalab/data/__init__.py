@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from dalab.data.builtin import BUILT_IN
 from dalab.data.catalogue import BENCHMARKS, load_benchmark
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.data.reading import Reading
 from dalab.errors import InputError
 

@@ -7,7 +7,8 @@ from functools import cache
 import numpy as np
 from scipy import ndimage
 
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.data.matrices import Array
 
 

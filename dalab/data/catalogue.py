@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.errors import InputError
 from dalab.runtime.files import cache_folder
 

@@ -1,22 +1,20 @@
 """A data set is a few named domains that share their features and classes."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-import xxhash
 
-from dalab.data.matrices import Array, Matrix, arrays_of, read_only, read_only_copy, stacked
+from dalab.data.domain import Domain
+from dalab.data.matrices import Array, Matrix, stacked
 from dalab.data.reading import Reading
+from dalab.data.selection import EncodedTables, Selection
+from dalab.data.tables.encoder import Encoder
 from dalab.data.tables.spelling import key_of
-from dalab.data.tables.table import Table
 from dalab.errors import InputError
-
-if TYPE_CHECKING:
-    from dalab.data.tables.encoder import Encoder
 
 
 def domain_ids(sources: int, targets: int) -> list[int]:
@@ -25,8 +23,8 @@ def domain_ids(sources: int, targets: int) -> list[int]:
 
 
 def usual_task(labelled: Mapping[str, float]) -> tuple[list[str], list[str]]:
-    """From each domain's share of labelled rows. The targets are the unlabelled domains, or else
-    the last of the least labelled."""
+    """The default sources and targets, from each domain's fraction of labelled rows. The targets
+    are the unlabelled domains or, if there are none, the last of the least labelled."""
     targets = [name for name, share in labelled.items() if not share]
     targets = targets or [min(reversed(list(labelled)), key=labelled.__getitem__)]
     return [name for name in labelled if name not in targets], targets
@@ -34,76 +32,6 @@ def usual_task(labelled: Mapping[str, float]) -> tuple[list[str], list[str]]:
 
 def class_order(label: Any) -> tuple[bool, Any]:
     return isinstance(label, str), label
-
-
-@dataclass(frozen=True, eq=False)
-class Domain:
-    """Rows in the file's order. `y` is None without labels, and holds None for a missing one.
-
-    Its arrays are read-only copies, because results are cached under their content.
-    """
-
-    name: str
-    X: Matrix
-    y: Array | None = None
-    # What a user's file adds:
-    id_title: str = "row"
-    ids: Array | None = None
-    table: Table | None = None  # as it was given
-    positions: Array | None = None  # among the table's rows
-    missing: Matrix | None = None  # a sparse mask of the cells of `X` that were imputed
-    n_missing: Array = field(default_factory=lambda: np.zeros(0, int))  # by row, categories too
-    pictures: Array | None = None  # of `Picture`
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "X", read_only_copy(self.X))
-        object.__setattr__(self, "y", None if self.y is None else read_only_copy(self.y))
-
-    def __len__(self) -> int:
-        return self.X.shape[0]
-
-    def take(self, rows: Array) -> "Domain":
-        by_row: dict[str, Any] = {
-            name: value[rows]
-            for name in ("y", "ids", "positions", "missing", "n_missing", "pictures")
-            if (value := getattr(self, name)) is not None and value.shape[0]
-        }
-        taken = replace(self, X=read_only(self.X[rows]), **by_row)
-        return taken if taken.labelled.any() else replace(taken, y=None)
-
-    @property
-    def row_ids(self) -> Array:
-        return np.arange(1, len(self) + 1) if self.ids is None else self.ids
-
-    @property
-    def table_rows(self) -> Array:
-        return np.arange(len(self)) if self.positions is None else self.positions
-
-    @property
-    def table_digest(self) -> str:
-        """With one of `table_rows`, a row's identity. The columns' roles do not change it."""
-        return self.digest if self.table is None else self.table.digest
-
-    @cached_property
-    def labelled(self) -> Array:
-        """Which rows have a label."""
-        if self.y is None or self.y.dtype != object:
-            return np.full(len(self), self.y is not None)
-        return np.array([label is not None for label in self.y], bool)
-
-    @cached_property
-    def classes(self) -> frozenset[Any]:
-        return frozenset(() if self.y is None else self.y[self.labelled].tolist())
-
-    @cached_property
-    def digest(self) -> str:
-        """A fingerprint of the whole content."""
-        digest = xxhash.xxh3_128()
-        for array in arrays_of(self.X) + ([] if self.missing is None else arrays_of(self.missing)):
-            digest.update(np.ascontiguousarray(array).data)
-        labels = None if self.y is None else self.y.tolist()
-        digest.update(repr((self.X.shape, self.X.dtype.str, labels)).encode())
-        return digest.hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,16 +44,15 @@ class Dataset:
     defaults: Mapping[str, str] = field(default_factory=dict)  # settings that its features need
     class_names: Mapping[Any, str] = field(default_factory=dict)
     picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
-    usual: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # its sources and targets
+    usual: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # the default sources and targets
     absent: tuple[str, ...] = ()  # a benchmark's domains that are not downloaded
-    # What a user's files add:
+    # Only for a user's files:
     origin: tuple[str, ...] = ()  # what `load` takes to read them again, with `reading`
     reading: Reading = field(default_factory=Reading)
     files: tuple[Path, ...] = ()
-    encoder: "Encoder | None" = None
-    views: "Callable[[list[str], list[str]], Dataset] | None" = None  # see `for_task`
-    view: int = 0  # which of them it is
-    named: tuple[Any, ...] = ()  # the classes that only a run's answers have
+    encoded: EncodedTables | None = None  # every column that some task can use
+    selection: Selection | None = None  # the part of it that `domains` holds
+    named: tuple[Any, ...] = ()  # new classes, which occur only in a run's answers
 
     def __getitem__(self, name: str) -> Domain:
         for known, domain in self.domains.items():
@@ -145,7 +72,7 @@ class Dataset:
         return f"Dataset({self.id!r}, domains={list(self.domains)})"
 
     def copy(self) -> "Dataset":
-        """One whose mappings can be changed without changing this one's."""
+        """A copy whose mappings can be changed without changing the original's."""
         return replace(
             self,
             domains=dict(self.domains),
@@ -154,15 +81,22 @@ class Dataset:
         )
 
     def for_task(self, sources: Sequence[str], targets: Sequence[str]) -> "Dataset":
-        """A user's files with the features of this task. The sources' labels, and no target's,
-        tell which columns are copies of the label and how the classes are spelled."""
-        if self.views is None:
+        """The data with the columns and the class spellings of this task: see `selection.py`."""
+        if self.encoded is None:
             return self
-        seen = self.views(*([self[n].name for n in _names(side)] for side in (sources, targets)))
-        return self if seen.view == self.view else replace(seen, id=self.id, origin=self.origin)
+        sides = ([self[name].name for name in _names(side)] for side in (sources, targets))
+        found = self.encoded.select(*sides)
+        if found is self.selection:
+            return self
+        return replace(self, domains=found.domains, notes=found.notes, selection=found, named=())
 
     def renamed(self, origin: Sequence[str]) -> "Dataset":
         return replace(self, id=" ".join(origin), origin=tuple(origin))
+
+    @property
+    def encoder(self) -> Encoder | None:
+        """How a user's columns became the features."""
+        return self.selection.encoder if self.selection else None
 
     @property
     def is_own(self) -> bool:
@@ -171,7 +105,7 @@ class Dataset:
 
     @property
     def label_column(self) -> str:
-        """Its key among the tables' columns. Empty for data that has no tables."""
+        """The label column's key in the tables. Empty for data that has no tables."""
         return self.encoder.roles.label if self.encoder else ""
 
     @cached_property

@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.data.features import encoded, filled
 from dalab.data.matrices import Array, column, observed_sums
 from dalab.data.readers import images, read_tables

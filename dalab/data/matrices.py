@@ -27,6 +27,12 @@ def stacked(parts: Sequence[Matrix]) -> Matrix:
     return np.concatenate(parts)
 
 
+def side_by_side(parts: Sequence[Matrix]) -> Matrix:
+    if any(map(sparse.issparse, parts)):
+        return sparse.hstack([sparse.csr_array(part) for part in parts], "csr")
+    return np.hstack(parts) if parts[1:] else parts[0]
+
+
 def column(X: Matrix, j: int) -> Array:
     return dense(X[:, j : j + 1])[:, 0]
 

@@ -6,7 +6,8 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.data.matrices import Array, column
 from dalab.data.tables.cells import Column
 from dalab.data.tables.roles import A_COPY

@@ -1,7 +1,7 @@
 """From a table's columns to a matrix of features, in a way that can be repeated on later rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -33,16 +33,16 @@ class Encoder:
     has_header: bool = False
     categories: dict[str, Vocabulary] = field(default_factory=dict)
     booleans: frozenset[str] = frozenset()  # the columns of yes and no
-    notes: tuple[str, ...] = ()
+    notes: dict[str, list[str]] = field(default_factory=dict)  # on the spellings, by column
 
     @classmethod
-    def of(cls, tables: Sequence[Table], roles: Roles, forced: set[str]) -> "Encoder":
-        """The columns in `forced` are categories if they hold any text at all."""
-        categories, booleans, notes, known = {}, set(), [], titles(tables)
+    def of(cls, tables: Sequence[Table], roles: Roles) -> "Encoder":
+        """A column that the user asked to keep is categorical if it holds any text at all."""
+        categories, booleans, notes, known = {}, set(), {}, titles(tables)
         for key in roles.features:
             columns = columns_of(tables, key)
             if is_numeric(columns) and not (
-                key in forced and any(len(c.text_rows) for c in columns)
+                key in roles.kept and any(len(c.text_rows) for c in columns)
             ):
                 continue
             counts = [column.counts() for column in columns]
@@ -51,7 +51,7 @@ class Encoder:
                 booleans.add(key)
             else:
                 categories[key] = names
-                notes += names.notes(known[key], (cell for each in counts for cell in each))
+                notes[key] = names.notes(known[key], (cell for each in counts for cell in each))
         width = max(len(table.columns) for table in tables)
         features = {key: known[key] for key in roles.features}
         return cls(
@@ -61,8 +61,15 @@ class Encoder:
             tables[0].has_header,
             categories,
             frozenset(booleans),
-            tuple(notes),
+            notes,
         )
+
+    def without(self, left_out: Mapping[str, str]) -> "Encoder":
+        """An encoder of the other columns. `left_out` gives the reason for each."""
+        kept = {key: title for key, title in self.titles.items() if key not in left_out}
+        roles = replace(self.roles, features=[*kept], left_out={**self.roles.left_out, **left_out})
+        categories = {key: names for key, names in self.categories.items() if key in kept}
+        return replace(self, titles=kept, roles=roles, categories=categories)
 
     @cached_property
     def feature_names(self) -> list[str]:
@@ -131,7 +138,8 @@ class Encoder:
         size = len(table)
         for key in self.titles:
             if key not in table.columns:  # a sparse file leaves out its zeros
-                yield SparseValues(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
+                zeros = SparseValues(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
+                yield from [zeros] * (self.spans[key].stop - self.spans[key].start)
                 continue
             column = table.columns[key]
             if key in self.categories:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,8 @@ import numpy as np
 
 from dalab.data import limits
 from dalab.data.matrices import Array
+from dalab.data.tables.columns import Tables, titles
+from dalab.data.tables.domains import DomainRows
 from dalab.data.tables.spelling import NUMBER, WHOLE, Vocabulary, as_number, is_missing_marker
 from dalab.errors import InputError, listed
 
@@ -23,6 +25,15 @@ class Labels:
     title: str
     cells: Mapping[str, tuple[list[str], Array]]  # by domain: the different cells, and each row's
     counts: Mapping[str, Counter[str]]
+
+    @classmethod
+    def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> "Labels":
+        cells, counts = {}, {}
+        for part in parts:
+            if column := tables[part.table].columns.get(key):
+                cells[part.name] = column.distinct[0], column.distinct[1][part.rows]
+                counts[part.name] = column.counts(part.rows)
+        return cls(titles(tables)[key], cells, counts)
 
     def labelled_fractions(self) -> dict[str, float]:
         """Before the sources are known: the share of each domain's rows that seem labelled."""
@@ -84,7 +95,13 @@ class Labels:
             notes.append(f"{where}: {listed(marks)} was taken as a class, not as a missing label.")
         return classes, notes
 
-    def of(self, domain: str, classes: Classes) -> Array | None:
+    def numbered(self, domain: str, classes: Mapping[str, Any]) -> Array:
+        """A number for each row's class, or -1, given each cell's class."""
+        cells, codes = self.cells[domain]
+        numbers: dict[object, int] = {None: -1}
+        return np.array([numbers.setdefault(classes.get(c), len(numbers)) for c in cells])[codes]
+
+    def y(self, domain: str, classes: Classes) -> Array | None:
         found = classes.get(domain, {})
         if all(value is None for value in found.values()):
             return None

@@ -26,7 +26,9 @@ def numeric_codes(column: Column) -> Array:
     return np.array(found, float)[codes]
 
 
-def suspects(table: Table, keys: Sequence[str], parts: Sequence[tuple[Array, Array]]) -> set[str]:
+def possible_copies(
+    table: Table, keys: Sequence[str], parts: Sequence[tuple[Array, Array]]
+) -> set[str]:
     """The columns that follow the class in any of the parts, each given as its rows and their
     classes' numbers, with -1 for none."""
     columns = {key: table.columns[key] for key in keys if key in table.columns}

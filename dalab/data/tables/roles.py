@@ -25,7 +25,7 @@ from dalab.data.tables.screening import AN_ID, reason_to_exclude
 from dalab.data.tables.table import LABEL, Table
 from dalab.errors import InputError, listed
 
-A_COPY = "a copy of the label"
+A_COPY, AS_ASKED = "a copy of the label", "as asked"
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Roles:
     ids: list[str]  # best first: a file's ids are in the first of these that it has
     features: list[str]
     left_out: dict[str, str]  # each other column, and why
+    kept: frozenset[str] = frozenset()  # the features that the user asked to keep
 
 
 def _could_be_classes(columns: Sequence[Column]) -> bool:
@@ -139,7 +140,7 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     tables = [without_label(table, label, max(len(t.columns) for t in tables)) for table in tables]
 
     keep = {find_column(tables, name) for name in reading.keep_columns}
-    left_out = {find_column(tables, name): "as asked" for name in reading.ignore_columns}
+    left_out = {find_column(tables, name): AS_ASKED for name in reading.ignore_columns}
     id_ = None if reading.id_column is None else find_column(tables, reading.id_column)
     rest = [key for key in titles(tables) if key not in (label, domain, id_)]
     for key in rest:
@@ -148,7 +149,7 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     ids = [key for key, reason in left_out.items() if reason == AN_ID]
     ids = ([id_] if id_ else []) + sorted(ids, key=lambda key: _id_rank(tables, key))
     features = [key for key in rest if key not in left_out]
-    return tables, Roles(label, domain, ids, features, left_out)
+    return tables, Roles(label, domain, ids, features, left_out, frozenset(keep))
 
 
 def _transposed_hint(tables: Tables) -> str:
