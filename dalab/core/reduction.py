@@ -8,6 +8,7 @@ import numpy as np
 from scipy import linalg, sparse, special
 
 from dalab.core.arrays import Array, class_rows, evenly_spaced
+from dalab.core.precision import single
 from dalab.runtime.parallel import checkpoint, stack_blocks
 
 Rows = Any  # an array, or a CSR array
@@ -30,6 +31,7 @@ class Reduction:
 
     basis: Array
     columns: Array
+    offsets: Array | None = None  # subtracted first, in double precision
 
     @classmethod
     def fit(cls, X: Rows, order: Array, y: Array, standardize: bool) -> "Reduction":
@@ -56,7 +58,7 @@ class Reduction:
         rows = np.arange(X.shape[0]) if order is None else order
 
         def reduce(part: slice) -> Array:
-            block = X[rows[part]]
+            block = single(X[rows[part]], self.offsets)
             return np.hstack([block @ self.basis, dense(block[:, self.columns])], dtype=np.float32)
 
         return stack_blocks(reduce, len(rows), 256)

@@ -8,6 +8,7 @@ import numpy as np
 from dalab.core.arrays import Array, evenly_spaced, sample_with_every_class, unit
 from dalab.core.kernel import Nystrom
 from dalab.core.neighbors import neighborhoods
+from dalab.core.precision import single
 from dalab.core.proportions import shares_explain
 from dalab.runtime.parallel import stack_blocks, sum_blocks
 
@@ -41,6 +42,7 @@ class Scaler:
     kernel: Nystrom | None = None
     height: float = 0  # of one more feature, which keeps each row's distance from the centre
     rooted: Array | None = None  # the features that are replaced by their square root
+    offsets: Array | None = None  # subtracted first, in double precision; `undo` leaves them out
 
     @classmethod
     def fit(cls, recipe: str, X: Array, span: Array) -> "Scaler":
@@ -70,6 +72,7 @@ class Scaler:
         return cls(recipe, mean, stretch, Nystrom.on((X - mean) * stretch, 128))
 
     def __call__(self, X: Array) -> Array:
+        X = single(X, self.offsets)
         if self.recipe == "none":
             return X
         if self.kernel:

@@ -298,7 +298,8 @@ class Adapter(AsNetworkMixin, _Declared):
         return self.history_[-1].embed(scaled, False).shape[1]
 
     def _rows(self, X: Any, reset: bool) -> Rows:
-        return validate_data(self, X, reset=reset, dtype=np.float32, order="C", accept_sparse="csr")
+        dtypes = [np.float64, np.float32]  # it is cast once large constants are subtracted
+        return validate_data(self, X, reset=reset, dtype=dtypes, accept_sparse="csr")
 
 
 def by_domain(work: Callable[[Array, int], Array], X: Array, sample_domain: Any) -> Array:

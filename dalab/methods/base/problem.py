@@ -13,6 +13,7 @@ from scipy import sparse
 from dalab.core.arrays import Array
 from dalab.core.axes import Axes, centred_directions, principal_axes
 from dalab.core.distance import conditional_share
+from dalab.core.precision import large_offsets, single
 from dalab.core.reduction import Reduction, Rows, dense, is_wide
 from dalab.core.scaling import FEWEST_ROWS, Scaler, fit_scalers
 from dalab.core.terms import Means
@@ -108,12 +109,15 @@ def prepare_problem(
     X: Rows, y: Array, domain: Array, recipe: str, seed: int, missing: Any = None
 ) -> Problem:
     """Sort the rows by a hash of their values, and scale them. `y` is -1 on target rows."""
-    X, memo = as_rows(X), fit_memo()
+    centres = recipe not in ("none", "unit", "histogram")
+    offsets = large_offsets(X, np.flatnonzero(domain > 0)) if centres else None
+    X, memo = as_rows(single(X, offsets)), fit_memo()
     hashes = np.fromiter(
         (xxhash.xxh3_64_intdigest(row, seed) for row in _contents(X)), np.uint64, len(y)
     )
     missing = None if missing is None or is_wide(X) else sparse.csr_array(missing, X.shape, bool)
     parts = hashes, y, domain, *(() if missing is None else missing.nonzero())
+    parts += () if offsets is None else (offsets,)
     key = xxhash.xxh3_128_digest(b"".join(part.tobytes() for part in parts)), X.shape, recipe
 
     def prepare() -> Problem:
@@ -129,6 +133,10 @@ def prepare_problem(
             reduction = memo((key[:2], free_of_units), fit)
         rows = reduction(X, order) if reduction else X[order]
         scaled, scalers = _scale(recipe, rows, labels, domains)
+        if offsets is not None and reduction:  # later rows meet the reduction first
+            reduction = replace(reduction, offsets=offsets)
+        elif offsets is not None:
+            scalers = {id_: replace(each, offsets=offsets) for id_, each in scalers.items()}
         classes, mask = int(y.max()) + 1, None if missing is None else missing[order]
         return Problem(memo, key, scaled, labels, classes, domains, scalers, order, reduction, mask)
 
@@ -136,10 +144,9 @@ def prepare_problem(
 
 
 def as_rows(X: Rows) -> Rows:
-    """In single precision, and dense unless they will be reduced."""
+    """Dense, unless they will be reduced."""
     if not sparse.issparse(X):
-        return np.ascontiguousarray(X, np.float32)
-    X = sparse.csr_array(X, dtype=np.float32)
+        return X
     if not is_wide(X):
         return X.toarray(order="C")
     if not X.has_canonical_format or not X.data.all():
@@ -158,7 +165,6 @@ def _contents(X: Rows) -> Iterator[Any]:
 
 def reduced(X: Rows, reduction: Reduction | None) -> Array:
     """Any rows, ready for a problem's scalers."""
-    X = X.astype(np.float32, copy=False)
     return reduction(X) if reduction else dense(X)
 
 
