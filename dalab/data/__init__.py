@@ -32,7 +32,7 @@ def load(
     files, a DataFrame with a domain column, or a DataFrame for each domain, by name.
 
     The keywords are those of `Reading`, such as `label_column` and `domain_column`. `progress`
-    gets the pictures done and in all, while a folder of them is turned into features.
+    is called with the number of pictures done and their total, while they are turned into features.
     """
     if isinstance(data, pd.DataFrame | Mapping):
         return _from_frames(data if isinstance(data, Mapping) else {"the DataFrame": data}, reading)

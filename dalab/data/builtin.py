@@ -46,7 +46,7 @@ def digits() -> Dataset:
 def plane(
     name: str, shape: str, seed: int, turn: float = 0, move: float = 0, noise: float = 0
 ) -> Domain:
-    """300 points in two moons or three blobs, turned by degrees, moved, and made noisier."""
+    """300 points in two moons or three blobs: rotated by `turn` degrees, moved, made noisier."""
     random = np.random.default_rng(seed)
     if shape == "moons":
         y, angle = np.arange(300) % 2, random.uniform(0, np.pi, 300)
@@ -59,7 +59,7 @@ def plane(
     return Domain(name, X @ [[cos, sin], [-sin, cos]] + [move, 0], y)
 
 
-# Two features leave a projection nothing to choose from, so a kernel supplies more.
+# A projection of two features can do little, so an RBF kernel maps them to more.
 IN_THE_PLANE = {"preprocess": "rbf"}
 SHIFTS = {"turned": ("turn", 14), "moved": ("move", 0.35), "noisy": ("noise", 0.18)}
 
@@ -83,7 +83,7 @@ def blobs() -> Dataset:
         for kind, (option, step) in SHIFTS.items()
         for level in range(1, 5)
     ]
-    about = "Three blobs in the plane: turned, moved or noisy, each by four amounts."
+    about = "Three blobs in the plane: rotated, moved or noisy, each by four amounts."
     task = ("plain",), ("moved 3",)
     return Dataset(
         "blobs", "Toy blobs", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
@@ -128,7 +128,9 @@ def digit_traps() -> Dataset:
         slanted,
         replace(slanted.take(random.permutation(len(slanted))), name="shuffled"),
     ]
-    about = "The same digits, set up to trip methods: sorted, mislabelled, or of three classes."
+    about = (
+        "The same digits, arranged to make methods fail: sorted, mislabelled, or of three classes."
+    )
     task = ("clean", "mislabelled"), ("bold",)
     return replace(
         data,

@@ -8,7 +8,7 @@ from dalab.data.catalogue import Entry, blob_id, entries
 from dalab.errors import InputError
 from dalab.runtime.files import write
 
-Progress = Callable[[str, int, int], object]  # file name, bytes so far, bytes in all or 0
+Progress = Callable[[str, int, int], object]  # file name, bytes so far, total bytes or 0 if unknown
 
 
 def missing_files(dataset: str) -> list[Entry]:

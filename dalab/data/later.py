@@ -1,4 +1,4 @@
-"""Further rows of a target, read as its own rows were."""
+"""New rows of a target that arrive after the fit, read and encoded as its own rows were."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -29,6 +29,7 @@ from dalab.data.tables.screening import AN_ID, reason_to_exclude
 from dalab.data.tables.spelling import Vocabulary
 from dalab.data.tables.table import Table
 from dalab.data.tables.units import range_mismatch
+from dalab.data.tables.value_labels import recoded
 from dalab.errors import InputError, count_of, listed, report
 
 Rows: TypeAlias = str | PathLike[str] | Sequence[Path] | pd.DataFrame
@@ -88,7 +89,7 @@ def _other_units(fitted: Domain, later: Domain, encoder: Encoder) -> list[str]:
         for key, at in encoder.spans.items()
         if encoder.is_numeric(key)
     }
-    if sparse.issparse(fitted.X):  # counts of rare things have no range to speak of
+    if sparse.issparse(fitted.X):  # a column of mostly zeros has no useful range
         stored = np.bincount(fitted.X.indices, minlength=fitted.X.shape[1])
         places = {title: j for title, j in places.items() if 2 * stored[j] > len(fitted)}
     found = {
@@ -142,7 +143,8 @@ def _lined_up(data: Dataset, table: Table, width: int) -> tuple[Table, Encoder]:
         known = {*encoder.titles, *roles.left_out, *roles.ids, roles.label, roles.domain}
         if not table.sparse and any(key.isdecimal() and key not in known for key in table.columns):
             raise InputError(f"{table.file} has more columns than the data that was fitted.")
-    return table, encoder
+    fitted = list(dict.fromkeys(d.table for d in data.domains.values() if d.table is not None))
+    return recoded(table, fitted, {*roles.features, roles.domain or ""}, roles.label), encoder
 
 
 def _rows_by_domain(data: Dataset, table: Table, encoder: Encoder) -> dict[str, Array]:

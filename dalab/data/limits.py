@@ -1,4 +1,4 @@
-"""The sizes past which input is refused, before memory is taken for it."""
+"""Size limits on input, checked before memory is allocated for it."""
 
 from zipfile import ZipFile
 

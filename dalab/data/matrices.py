@@ -10,11 +10,24 @@ from scipy import sparse
 Array = NDArray[Any]
 Matrix = Any
 LARGE = 8_000_000  # cells; a smaller matrix is always dense
-SPARSE = 8  # cells for each one that is stored
+SPARSE = 8  # a matrix stays sparse if at most one cell in this many is not zero
+LARGE_OFFSET = 1e4  # times a column's range; single precision has about seven digits
 
 
 def stays_sparse(cells: int, stored: int) -> bool:
     return cells > LARGE and cells > SPARSE * stored
+
+
+def needs_double(values: Array) -> bool:
+    """Whether a column varies so little beside its size, as times in seconds do, that single
+    precision would round most of the variation away."""
+    if values.dtype != np.float64 or not len(values):
+        return False
+    first, last = float(values[0]), float(values[-1])
+    if abs(first - last) * LARGE_OFFSET > abs(first):  # spares most columns a pass
+        return False
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+    return 0 < (high - low) * LARGE_OFFSET < abs(low)
 
 
 def dense(X: Matrix) -> Array:
@@ -65,9 +78,9 @@ def observed_sums(X: Matrix) -> tuple[Array, Array]:
     if not sparse.issparse(X):
         known = ~np.isnan(X)
         return X.sum(0, dtype=float, where=known), known.sum(0)
-    gaps, width = np.isnan(X.data), X.shape[1]
-    sums = np.bincount(X.indices[~gaps], X.data[~gaps], width)
-    return sums, X.shape[0] - np.bincount(X.indices[gaps], minlength=width)
+    absent, width = np.isnan(X.data), X.shape[1]
+    sums = np.bincount(X.indices[~absent], X.data[~absent], width)
+    return sums, X.shape[0] - np.bincount(X.indices[absent], minlength=width)
 
 
 def missing_mask(X: Matrix) -> Matrix:

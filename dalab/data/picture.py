@@ -21,8 +21,8 @@ Levels = tuple[float, float]
 class Picture:
     path: Path
     member: str = ""  # its name in the zip file at `path`
-    levels: Levels | None = None  # black and white, for all of a data set's deep pictures
-    digest: str = ""  # of its bytes
+    levels: Levels | None = None  # the values shown as black and white, if it has over 8 bits
+    digest: str = ""  # a hash of its bytes
 
     def stored(self) -> "Image":
         from PIL import Image
@@ -41,8 +41,8 @@ class Picture:
             if has_high_bit_depth(picture) and self.levels:
                 grey = np.interp(np.asarray(picture, float), self.levels, (0, 255))
                 picture = Image.fromarray(np.nan_to_num(grey).round().astype(np.uint8))
-            paper = Image.new("RGBA", picture.size, "white")
-            return Image.alpha_composite(paper, picture.convert("RGBA")).convert("RGB")
+            background = Image.new("RGBA", picture.size, "white")
+            return Image.alpha_composite(background, picture.convert("RGBA")).convert("RGB")
 
 
 def has_high_bit_depth(picture: "Image") -> bool:

@@ -1,4 +1,4 @@
-"""What a user may say about how their files are to be read."""
+"""The user's options for reading their files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
@@ -11,7 +11,7 @@ BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
 
 @dataclass(frozen=True)
 class Reading:
-    """None means: find it out from the files. A column is a name, a position from 1, or "last"."""
+    """None means: detect it from the files. A column is a name, a position from 1, or "last"."""
 
     label_column: str | None = None
     domain_column: str | None = None
@@ -40,7 +40,7 @@ class Reading:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Reading":
-        """`keep_column` and `ignore_column`, as the command has them, are taken too."""
+        """`keep_column` and `ignore_column`, the command-line spellings, are accepted too."""
         known = [each.name for each in fields(cls)]
         options = {f"{name}s" if f"{name}s" in known else name: v for name, v in keywords.items()}
         if unknown := [name for name in options if name not in known]:
@@ -51,7 +51,7 @@ class Reading:
         return {name: value for name, value in asdict(self).items() if value not in (None, ())}
 
     def flags(self) -> list[str]:
-        """The same as options of a command."""
+        """The same options, as command-line flags."""
         words = []
         for name, value in self.given().items():
             if name == "header":

@@ -1,4 +1,4 @@
-"""Rows as their owner knows them: in the table's own columns, with its gaps."""
+"""Rows for display: in the table's own columns, before encoding and imputation."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -15,7 +15,7 @@ from dalab.data.tables.roles import A_COPY
 
 def given_columns(data: Dataset, domain: Domain, most: int | None = None) -> dict[str, Column]:
     """The first `most` columns of the domain's table, by key: all but the id, the domain and
-    those that give the label away. Pictures have none."""
+    copies of the label. Pictures have none."""
     if domain.pictures is not None:
         return {}
     if domain.table is None or data.encoder is None:

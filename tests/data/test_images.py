@@ -1,5 +1,6 @@
 import shutil
 import sys
+import zipfile
 from importlib.util import find_spec
 
 import numpy as np
@@ -109,3 +110,36 @@ def test_every_picture_is_used_or_named_in_a_folder_or_a_zip(folder, tmp_path_fa
         assert data.classes == ["blue", "license_plate"]
         assert "1 file not read: field/phone.heic." in data.notes
         assert data["studio"].pictures[0].rgb().getpixel((0, 0)) == (30, 30, 200)
+
+
+def test_pictures_in_a_zip_from_a_mac_are_named_and_opened(folder, tmp_path_factory, mean_colour):
+    path = tmp_path_factory.mktemp("zip") / "all.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for file in folder.rglob("*.png"):
+            archive.write(file, file.relative_to(folder).as_posix().replace("blue", "grQQn"))
+    path.write_bytes(path.read_bytes().replace(b"grQQn", "grün".encode()))
+    data = dalab.load(path, backbone="mean")
+    assert data.classes == ["grün", "red"]
+    assert data["studio"].pictures[0].rgb().getpixel((0, 0)) == (30, 30, 200)
+
+
+@needs_torch
+@pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
+@pytest.mark.parametrize("kind", ["ViT", "ViTMAE", "ResNet"])
+def test_a_picture_always_gets_the_same_features(kind, dtype, tmp_path):
+    import torch
+    import transformers
+
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    sizes |= {"intermediate_size": 8, "image_size": 32, "patch_size": 8}
+    if kind == "ResNet":
+        sizes = {"embedding_size": 8, "hidden_sizes": [8], "depths": [1]}
+    config = getattr(transformers, f"{kind}Config")(**sizes)
+    transformers.AutoModel.from_config(config).to(getattr(torch, dtype)).save_pretrained(tmp_path)
+    processor = '{"image_processor_type": "ViTImageProcessor", "size": {"height": 32, "width": 32}}'
+    (tmp_path / "preprocessor_config.json").write_text(processor)
+    noise = np.random.default_rng(0).integers(256, size=(2, 40, 40, 3), dtype=np.uint8)
+    pictures, embed = list(map(Image.fromarray, noise)), networks.network(str(tmp_path))
+    features = embed(pictures)
+    np.testing.assert_array_equal(embed(pictures), features)
+    assert features.shape == (2, 8) and not np.allclose(*features)

@@ -11,14 +11,15 @@ from dalab.data.readers.file import File, NoTable
 from dalab.data.readers.folder import (
     PROJECT_FILES,
     Folder,
+    innermost,
     is_project,
     is_zip,
     left_out,
     unzip,
-    unzipped,
     visible_in,
 )
 from dalab.data.readers.formats import read_file
+from dalab.data.readers.parquet import is_parquet_folder, parts_in
 from dalab.data.reading import BACKBONES, Reading
 from dalab.data.tables.table import Table
 from dalab.errors import InputError, report
@@ -39,7 +40,7 @@ def read_tables(
 
 @dataclass
 class _Collector:
-    """Reading goes on past a faulty file, so that all of them can be named."""
+    """Reads many files, and goes on after a faulty one, so that one message can name them all."""
 
     reading: Reading
     progress: images.Progress
@@ -48,7 +49,7 @@ class _Collector:
     cells: int = 0
 
     def read(self, file: File, zipped: bool = False) -> list[Table]:
-        if file.path.is_dir():
+        if file.path.is_dir() and not is_parquet_folder(file.path):
             return self._folder(file.path, file.name, zipped)
         if is_zip(file.path) and not zipped and file.path.stat().st_size:
             return self._zip(file)
@@ -63,7 +64,8 @@ class _Collector:
             self.faults.append(str(error))
         self.cells += sum(len(c.values) for table in tables for c in table.columns.values())
         limits.check(self.cells, limits.MAX_CELLS, "cells", "The data")
-        return [replace(table, paths=(file.path,)) for table in tables]
+        paths = parts_in(file.path) if file.path.is_dir() else [file.path]
+        return [replace(table, paths=tuple(paths)) for table in tables]
 
     def _folder(self, root: Path, title: str, zipped: bool) -> list[Table]:
         folder = Folder.at(root, title)
@@ -93,25 +95,30 @@ class _Collector:
         return [replace(table, paths=(file.path,)) for table in tables]
 
     def _zip(self, file: File) -> list[Table]:
-        with unzipped(file) as (top, root):
-            tables = self._folder(root, file.name, zipped=True)
+        with scratch_folder() as scratch:
+            members, root = unzip(file, top := Path(scratch)), innermost(top)
+            if is_parquet_folder(root):
+                tables = self.read(File(root, file.stem if root == top else root.name))
+            else:
+                tables = self._folder(root, file.name, zipped=True)
         for i, table in enumerate(tables):
+            names = [each.path.relative_to(top).as_posix() for each in table.pictures]
             pictures = [
-                replace(each, path=file.path, member=each.path.relative_to(top).as_posix())
-                for each in table.pictures
+                replace(each, path=file.path, member=members.get(name, name))
+                for each, name in zip(table.pictures, names, strict=True)
             ]
             tables[i] = replace(table, pictures=pictures, paths=(file.path,))
         return tables
 
 
 def is_sheet(table: Table, tables: Sequence[Table]) -> bool:
-    """A sheet of `dalab ask` has its answers after the id, and lacks the sources' label."""
+    """Whether it came from `dalab ask`: answers follow the id, and there is no label."""
     others = {key for each in tables if each is not table for key in each.columns}
     return bool("answer" in {*list(table.columns)[1:3]} - others and others - table.columns.keys())
 
 
 def _is_metadata(table: Table, tables: Sequence[Table]) -> bool:
-    """Whether it is about the data: a list of the columns, earlier predictions, or answers."""
+    """Whether it only describes the data: a list of columns, earlier predictions, or answers."""
     largest = max(tables, key=lambda each: len(each) * len(each.columns))
     if not table.has_header or not largest.has_header or table is largest:
         return False

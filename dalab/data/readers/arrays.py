@@ -25,13 +25,16 @@ SIDES = {"": "", "source": "s|src|source|train", "target": "t|tar|tgt|target|tes
 
 def read_matlab(file: File, reading: Reading) -> list[Table]:
     """Each struct that holds features is a domain, or a source and a target."""
-    structs = read_structs(file.path, file.name)
+    structs, notes = read_structs(file.path, file.name)
     holding = [name for name, fields in structs.items() if any(map(_is_matrix, fields.values()))]
-    return [
+    if notes and not holding:
+        raise InputError(notes[0])
+    first, *others = (
         replace(table, name=name) if name and holding[1:] and table.name == file.stem else table
         for name in holding or [""]
         for table in _tables(structs[name], file, reading)
-    ]
+    )
+    return [first.noting(*notes), *others]
 
 
 def read_npz(file: File, reading: Reading) -> list[Table]:
@@ -57,6 +60,7 @@ def _tables(variables: Mapping[str, Array], file: File, reading: Reading) -> lis
     """One domain, or a source and a target."""
 
     def find(kind: str, side: str = "", given: str | None = None) -> Array | None:
+        """The variable named `given`, or the one whose name matches, such as Xs or src_x."""
         pattern = f"({kind})({side})|({side})({kind})"
         named = [name for name in variables if re.fullmatch(pattern, name.lower().replace("_", ""))]
         if given and given in variables:

@@ -7,34 +7,39 @@ from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from dalab.data import limits
-from dalab.data.readers import grid
+from dalab.data.readers import grid, ods
 from dalab.data.readers.file import File
 from dalab.data.readers.header import SAMPLE_ROWS, find_header
 from dalab.data.reading import Reading
 from dalab.data.tables.table import Table
 from dalab.errors import InputError, report
 
-SHEET_CELL_COST = 10  # a sheet's cells take this many times the memory of a number
+SHEET_CELL_COST = 10  # a sheet's cell takes this many times the memory of a number
 EXTENT = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 VALUE = re.compile(rb'<(?:\w+:)?c\b[^>]*? r="([A-Z]+)(\d+)"[^>]*(?<!/)>(?!</)')
 
 
 def read_workbook(file: File, reading: Reading) -> list[Table]:
     _check_size(file)
-    tables, notes, faults, tells_merges = [], [], [], file.suffix != ".ods"
+    tables, notes, faults = [], [], []
+    ods_ranges = ods.merged_ranges(file.path) if _is_ods(file) else None
     with file.path.open("rb") as content, CalamineWorkbook.from_filelike(content) as book:
         for about in book.sheets_metadata:
             place = f"{file.name} (sheet {about.name})" if book.sheet_names[1:] else file.name
             if about.visible != SheetVisibleEnum.Visible:
                 notes.append(f"{place} is hidden, and was left out.")
                 continue
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=tells_merges)
+            if about.typ != SheetTypeEnum.WorkSheet:  # such as a chart
+                continue
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=ods_ranges is None)
             if sheet.height > 1 and sheet.width > 1:
                 try:
-                    merged = sheet.merged_cell_ranges if tells_merges else None
+                    merged = (
+                        sheet.merged_cell_ranges if ods_ranges is None else ods_ranges[about.name]
+                    )
                     tables.append(_read_sheet(sheet, merged, place, reading))
                 except InputError as error:
                     faults.append(str(error))
@@ -54,7 +59,7 @@ def read_workbook(file: File, reading: Reading) -> list[Table]:
 def _read_sheet(sheet: Any, merged: Any, place: str, reading: Reading) -> Table:
     cells = sheet.to_python(skip_empty_area=False)
     for (first, left), (last, _) in merged or ():
-        for row in cells[first + 1 : last + 1]:  # a cell merged down its rows holds for each
+        for row in cells[first + 1 : last + 1]:  # each merged row gets the value
             row[left : left + 1] = cells[first][left : left + 1]
     mark = reading.decimal or "."
     rows = [
@@ -73,6 +78,14 @@ def _read_sheet(sheet: Any, merged: Any, place: str, reading: Reading) -> Table:
     return grid.to_table(
         sheet.name, place, header, texts, lines, mark if has_fractions else reading.decimal
     )
+
+
+def _is_ods(file: File) -> bool:
+    """By its content, as calamine goes by that and not by the ending."""
+    if not is_zipfile(file.path):
+        return False
+    with ZipFile(file.path) as archive:
+        return "content.xml" in archive.namelist()
 
 
 def _check_size(file: File) -> None:
@@ -101,6 +114,6 @@ def _corner(cells: list[tuple[bytes, bytes]]) -> list[tuple[bytes, bytes]]:
 
 
 def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    """From A1 to the last row and column of these cells, each as its letters and its number."""
+    """The number of cells from A1 to the furthest of these, each given as (column, row)."""
     widths = (sum((letter - 64) * 26**i for i, letter in enumerate(c[0][::-1])) for c in cells)
     return max(widths, default=0) * max((int(c[1]) for c in cells), default=0)

@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -56,3 +57,8 @@ class File:
                     limits.check(size, limits.MAX_BYTES, "bytes or more, unpacked", self.name)
                     copy.write(block)
             yield replace(self, path=plain)
+
+
+def numeric_order(name: PurePath) -> str:
+    """A sort key under which batch2 comes before batch10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name))

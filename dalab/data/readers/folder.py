@@ -2,22 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from dalab.data import limits, picture
-from dalab.data.readers.file import File
+from dalab.data.readers.failures import failures_reported
+from dalab.data.readers.file import File, numeric_order
 from dalab.data.readers.formats import READERS
-from dalab.errors import InputError, count_of, damage_reported, listed
-from dalab.runtime.files import scratch_folder
+from dalab.data.readers.parquet import is_parquet_folder
+from dalab.errors import InputError, count_of, listed
 
-HIDDEN = re.compile(r"\..*|~\$.*|__macosx|thumbs\.db|desktop\.ini", re.IGNORECASE)
+HIDDEN = re.compile(r"\..*|~\$.*|__macosx|_success|thumbs\.db|desktop\.ini", re.IGNORECASE)
 DOCUMENTATION = re.compile(r"(read_?me|licen[cs]e|notes?)(\.txt)?", re.IGNORECASE)
 PROJECT_SUFFIX, PROJECT_FILES = ".dalab", "files"  # a zip file, and the folder of data in it
-PICTURES_PER_TABLE = 5  # with more than this, the tables only describe the pictures
+UTF8_FLAG = 0x800
+PICTURES_PER_TABLE = 5  # with more pictures than this for each table, the pictures are the data
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Folder:
     @classmethod
     def at(cls, root: Path, title: str) -> "Folder":
         found = files_under(root)
-        tables = [name for name in found if _is_data(name)]
+        tables = [name for name in found if _is_data(name) or found[name].is_dir()]
         tables = [name for name in tables if not name.parts[1:]] or tables
         pictures = [name for name in found if name.parts[1:] and is_picture(name)]
         if not tables and not pictures:
@@ -46,15 +48,14 @@ def left_out(names: list[PurePath]) -> list[str]:
 
 
 def files_under(root: Path) -> dict[PurePath, Path]:
-    """All but the hidden ones, by their names inside `root`."""
-    found: dict[PurePath, Path] = {
-        Path(top, name).relative_to(root): Path(top, name)
-        for top, _, names in os.walk(root, followlinks=True)
-        for name in names
-    }
+    """All but the hidden ones, by their names inside `root`. A Parquet folder counts as a file."""
+    found: dict[PurePath, Path] = {}
+    for top, folders, names in os.walk(root, followlinks=True):
+        tables = [name for name in folders if is_parquet_folder(Path(top, name))]
+        folders[:] = [name for name in folders if name not in tables]
+        found |= {Path(top, name).relative_to(root): Path(top, name) for name in names + tables}
     seen = [name for name in found if not any(map(HIDDEN.fullmatch, name.parts))]
-    seen.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(name)))
-    return {name: found[name] for name in seen}
+    return {name: found[name] for name in sorted(seen, key=numeric_order)}
 
 
 def is_picture(name: PurePath) -> bool:
@@ -78,22 +79,33 @@ def _is_data(name: PurePath) -> bool:
     return readable and not DOCUMENTATION.fullmatch(name.name)
 
 
-def unzip(file: File, folder: Path) -> None:
-    with damage_reported(file.name), ZipFile(file.path) as archive:
+def unzip(file: File, folder: Path) -> dict[str, str]:
+    """Returns the archive's own name for each unpacked file."""
+    with failures_reported(file.name, file.path), ZipFile(file.path) as archive:
         limits.check_archive(archive, file.name)
         if any(part.flag_bits & 1 for part in archive.infolist()):
             raise InputError(f"{file.name} has a password. Unpack it first.")
-        archive.extractall(folder)
+        members = {}
+        for part in archive.infolist():
+            stored, part.filename = part.filename, _meant_name(part)
+            members[part.filename] = stored
+        archive.extractall(folder, archive.infolist())
+    return members
 
 
-@contextmanager
-def unzipped(file: File) -> Iterator[tuple[Path, Path]]:
-    """A folder with the archive's content, and the one in it that holds all the rest."""
-    with scratch_folder() as folder:
-        unzip(file, Path(folder))
-        root = Path(folder)
-        while len(tops := {name.parts[0] for name in files_under(root)}) == 1:
-            if not (inner := root / tops.pop()).is_dir():
-                break
-            root = inner
-        yield Path(folder), root
+def _meant_name(part: ZipInfo) -> str:
+    """macOS stores names as UTF-8 with separate accents, and does not set the flag for UTF-8."""
+    if not part.flag_bits & UTF8_FLAG:
+        with suppress(UnicodeError):
+            return unicodedata.normalize("NFC", part.filename.encode("cp437").decode())
+    return part.filename
+
+
+def innermost(folder: Path) -> Path:
+    """The folder that holds all of an unpacked archive, past any that only wrap it."""
+    while not is_parquet_folder(folder):
+        tops = {name.parts[0] for name in files_under(folder)}
+        if len(tops) != 1 or not (inner := folder / tops.pop()).is_dir():
+            break
+        folder = inner
+    return folder

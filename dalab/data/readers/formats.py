@@ -4,15 +4,17 @@ from collections.abc import Callable
 
 from dalab.data import limits
 from dalab.data.readers.anndata import read_h5ad
+from dalab.data.readers.arff import read_arff
 from dalab.data.readers.arrays import read_matlab, read_npz
 from dalab.data.readers.excel import read_workbook
+from dalab.data.readers.failures import failures_reported
 from dalab.data.readers.file import File
 from dalab.data.readers.parquet import read_parquet
-from dalab.data.readers.statistics import read_arff, read_spss_or_stata
+from dalab.data.readers.statistics import read_spss_or_stata
 from dalab.data.readers.text import read_text
 from dalab.data.reading import Reading
 from dalab.data.tables.table import Table
-from dalab.errors import InputError, damage_reported
+from dalab.errors import InputError
 
 TEXT = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat", ".libsvm", ".svm", ".svmlight", ".train",
         ".test", ".t", "")  # fmt: skip
@@ -30,6 +32,9 @@ NAMED = "CSV, Excel, OpenDocument, Parquet, ARFF, SPSS, Stata, h5ad, npz, MATLAB
 
 
 def read_file(file: File, reading: Reading) -> list[Table]:
+    if file.path.is_dir():
+        with failures_reported(file.name, file.path):
+            return read_parquet(file, reading)
     if not file.path.is_file():
         raise InputError(f"There is no file named {file.path}.")
     if not file.path.stat().st_size:
@@ -40,5 +45,9 @@ def read_file(file: File, reading: Reading) -> list[Table]:
             "out as domain/class/picture."
         )
     limits.check(file.path.stat().st_size, limits.MAX_BYTES, "bytes", file.name)
-    with damage_reported(file.name), file.unpacked() as plain:
+    with (
+        failures_reported(file.name, file.path),
+        file.unpacked() as plain,
+        failures_reported(file.name, plain.path),
+    ):
         return READERS[file.suffix](plain, reading)

@@ -1,5 +1,7 @@
 """pandas DataFrames."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -27,12 +29,14 @@ def read_frame(name: str, frame: pd.DataFrame, reading: Reading) -> Table:
         frame = frame.reset_index(levels)
     elif frame.index.inferred_type == "string":
         frame = frame.rename_axis("index").reset_index(allow_duplicates=True)
-    columns = [_column(tidy(str(title)), cells, reading) for title, cells in frame.items()]
+    columns = [frame_column(tidy(str(title)), cells, reading) for title, cells in frame.items()]
     return Table(name, name, keyed(columns), np.arange(len(frame)) + 1)
 
 
-def _column(title: str, cells: pd.Series, reading: Reading) -> Column:
+def frame_column(title: str, cells: pd.Series, reading: Reading) -> Column:
     if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf":
         return column_of(title, cells.to_numpy())
     text = ["" if absent else str(cell) for cell, absent in zip(cells, cells.isna(), strict=True)]
-    return parse_column(title, pa.array(text, pa.string()), reading.decimal or ".")
+    column = parse_column(title, pa.array(text, pa.string()), reading.decimal or ".")
+    is_date = cells.dtype.kind == "M" or isinstance(cells.dtype, pd.PeriodDtype)
+    return replace(column, declared="date") if is_date else column

@@ -27,7 +27,7 @@ def rows_left_out(file: str, lines: Sequence[int], what: str) -> list[str]:
 def to_table(
     name: str, file: str, header: Header, texts: list[Any], lines: Array, decimal: str | None
 ) -> Table:
-    """`texts` are the columns below the top, as Arrow strings or, with a `decimal`, floats."""
+    """`texts` are the columns below the header, as Arrow strings or, with a `decimal`, floats."""
     kept = np.zeros(len(lines), bool)
     written = {j: text for j, text in enumerate(texts) if text.type != pa.float32()}
     for j, text in enumerate(texts):
@@ -73,7 +73,7 @@ def _repeats(texts: list[Any], titles: list[str]) -> list[int]:
 
 
 def _footer(texts: list[Any], rows: Array) -> list[int]:
-    """The last rows, as far as they hold totals, or a phrase and nothing else."""
+    """The rows at the end that hold totals, or only a footnote."""
     found: list[int] = []
     for row in rows[:0:-1][:SAMPLE_ROWS]:
         filled = [text for text in texts if text[row].is_valid and str(text[row]).strip()]

@@ -14,9 +14,9 @@ from dalab.data.tables.numbers import are_numbers
 from dalab.data.tables.spelling import NUMBER, as_number, fold, tidy
 from dalab.errors import InputError
 
-SAMPLE_ROWS = 80
-TOP_ROWS = 12  # in which a header may follow details of an export, or precede units
-HEADING_ROWS = 3  # that may repeat each other's words
+SAMPLE_ROWS = 80  # the layout of a file is detected from this many rows
+TOP_ROWS = 12  # the header is sought among this many rows
+HEADING_ROWS = 3  # a header with its units and descriptions may span this many
 COMMENT = re.compile(r"\s*(#+|%+|//)\s*")
 
 Rows = Sequence[Sequence[str]]
@@ -70,7 +70,7 @@ def find_header(written: Rows, file: str, reading: Reading) -> Header:
 
 
 def _uncommented(rows: Rows, width: int) -> tuple[list[list[str]], int]:
-    """The rows without the marks of the comments that they open with, and how many those are."""
+    """The rows with # and the like removed from the leading comments, and the count of those."""
     plain = [list(row) for row in rows]
     count = next((i for i, row in enumerate(rows) if any(row) and not COMMENT.match(row[0])), 0)
     for row in filter(any, plain[:count]):
@@ -117,7 +117,7 @@ def _header_in(
 
 def _compare_with_body(rows: Rows, numeric: Array, textual: Array) -> tuple[Array, Array]:
     """For each top row: how many cells are unlike those below them, and how many are like them.
-    Only columns of numbers, and those of recurring words, can tell."""
+    Only columns of numbers, and those of recurring words, count."""
     body = slice(min(HEADING_ROWS, len(rows) // 2), None)
     of_numbers = numeric[body].sum(0) > textual[body].sum(0)
     unlike_body, like_body = (each[:TOP_ROWS, of_numbers].sum(1) for each in (textual, numeric))
@@ -131,7 +131,7 @@ def _compare_with_body(rows: Rows, numeric: Array, textual: Array) -> tuple[Arra
 
 
 def _is_transposed(rows: Rows, reading: Reading) -> bool:
-    """Whether the label's title opens a row. Rows of words are then data, not units."""
+    """Whether a row starts with the label's title. Rows of text are then data, not units."""
     if any(names.is_label(fold(title), reading) for title in rows[0][1:]):
         return False
     if names.is_label(fold(rows[0][0]), reading):

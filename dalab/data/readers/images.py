@@ -11,20 +11,21 @@ from dalab.data import limits
 from dalab.data.matrices import Array
 from dalab.data.picture import Levels, Picture, has_high_bit_depth
 from dalab.data.readers.backbone import network
+from dalab.data.readers.failures import failures_reported
 from dalab.data.tables.numbers import column_of
 from dalab.data.tables.table import Table
-from dalab.errors import InputError, damage_reported, listed, report
+from dalab.errors import InputError, listed, report
 from dalab.runtime.cache import shelf
 
 MAX_PICTURES = 100_000
 BATCH = 16
 
-Progress = Callable[[int, int], object]  # pictures done, pictures in all
+Progress = Callable[[int, int], object]  # the number of pictures done, and their total
 Files = Mapping[PurePath, Path]  # by the name that the user knows
 
 
 def read_images(files: Files, backbone: str, progress: Progress) -> list[Table]:
-    """The class is the folder that holds a picture. Pictures in the domain's own have none."""
+    """The class is the folder that holds a picture. Those in the domain's folder have none."""
     whole, names = read_loose(files, backbone, progress), list(files)
     X, tables = np.stack([c.numbers for c in whole.columns.values() if c.text is None], 1), []
     for domain in dict.fromkeys(name.parts[0] for name in names):
@@ -38,7 +39,7 @@ def read_images(files: Files, backbone: str, progress: Progress) -> list[Table]:
 def read_loose(
     files: Files, backbone: str, progress: Progress = lambda *_: None, levels: Levels | None = None
 ) -> Table:
-    """Pictures of one domain, with no classes. `levels` are those of the pictures before them."""
+    """Pictures of one domain, with no classes. Later pictures get the fitted ones' `levels`."""
     limits.check(len(files), MAX_PICTURES, "pictures", "The data")
     ranges, animated = _inspect(files)
     if ranges and not levels:
@@ -57,11 +58,11 @@ def read_loose(
 
 
 def _inspect(files: Files) -> tuple[list[Levels], list[str]]:
-    """The range of each deep picture, and the names of those with several frames."""
+    """The value range of each picture of over 8 bits, and the names of the animated ones."""
     ranges, animated, faults = [], [], []
     for name, path in files.items():
         try:
-            with damage_reported(name.as_posix()), Picture(path).stored() as picture:
+            with failures_reported(name.as_posix(), path), Picture(path).stored() as picture:
                 if has_high_bit_depth(picture):
                     values = np.nan_to_num(np.asarray(picture, float), posinf=0, neginf=0)
                     ranges.append((values.min(), values.max()))
@@ -93,7 +94,7 @@ def _features(
             progress(len(found), len(keys))
             batch, opened = waiting[start : start + BATCH], []
             for i in batch:
-                with damage_reported(names[i].as_posix()):
+                with failures_reported(names[i].as_posix(), pictures[i].path):
                     opened.append(pictures[i].rgb())
             for i, row in zip(batch, network(backbone)(opened), strict=True):
                 found[i] = row.astype(np.float32).tobytes()

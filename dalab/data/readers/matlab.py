@@ -1,5 +1,7 @@
 """MATLAB files, v5 and v7.3."""
 
+from contextlib import suppress
+from io import BytesIO
 from math import prod
 from pathlib import Path
 from typing import Any
@@ -9,24 +11,23 @@ import numpy as np
 from pymatreader import read_mat
 from scipy import sparse
 from scipy.io import whosmat
+from scipy.io.matlab import matfile_version, varmats_from_mat
 
 from dalab.data import limits
 from dalab.data.matrices import LARGE, Array
-from dalab.errors import InputError, damage_reported
+from dalab.data.readers.failures import failures_reported
+from dalab.errors import InputError
 
 
 def read_variables(path: Path) -> dict[str, Array]:
-    """The arrays at the top of the file."""
-    return read_structs(path, path.name)[""]
+    """The arrays that are in no struct."""
+    return read_structs(path, path.name)[0][""]
 
 
-def read_structs(path: Path, name: str) -> dict[str, dict[str, Array]]:
-    """The arrays in each struct, by its name; those at the top are under ""."""
-    with damage_reported(name):
-        if h5py.is_hdf5(path):
-            cells = hdf5_cells(path, name)
-        else:
-            cells = sum(prod(shape) for _, shape, kind in whosmat(path) if kind != "sparse")
+def read_structs(path: Path, name: str) -> tuple[dict[str, dict[str, Array]], list[str]]:
+    """The arrays in each struct, by its name, with those outside any under "". And notes."""
+    with failures_reported(name, path):
+        cells = hdf5_cells(path, name) if h5py.is_hdf5(path) else sum(map(_cells, _variables(path)))
         limits.check(cells, limits.MAX_CELLS, "cells", name)
         variables = {key: v for key, v in read_mat(path).items() if not key.startswith("__")}
     structs: dict[str, dict[str, Array]] = {"": {}}
@@ -47,7 +48,27 @@ def read_structs(path: Path, name: str) -> dict[str, dict[str, Array]]:
                     collect(f"{struct} {number}".strip(), {field: item})
 
     collect("", variables)
-    return structs
+    # SciPy names every MATLAB object "None".
+    has_objects = "None" in variables or any(value is None for value in variables.values())
+    note = (
+        f"{name} holds strings, tables or other objects that only MATLAB can read. To use them, "
+        "save them with cellstr or table2array."
+    )
+    return structs, [note] if has_objects else []
+
+
+def _variables(path: Path) -> list[BytesIO]:
+    """Each variable as a file of its own, so that one of unknown size hides no other's."""
+    with path.open("rb") as file:
+        if matfile_version(file)[0] == 0:
+            return [BytesIO(path.read_bytes())]
+        return [variable for _, variable in varmats_from_mat(file)]
+
+
+def _cells(variable: BytesIO) -> int:
+    with suppress(TypeError):  # MATLAB's strings, tables and dates state no shape
+        return sum(prod(shape) for _, shape, kind in whosmat(variable) if kind != "sparse")
+    return 0
 
 
 def hdf5_cells(path: Path, name: str) -> int:

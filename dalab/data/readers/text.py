@@ -25,13 +25,13 @@ from dalab.errors import InputError, count_of, listed
 LIBSVM_ROW = re.compile(r"(?m)^ *([-+\d.eE]+[ \t]+)?((qid|\d+):[-+\d.eE]++[ \t]*+)++(#.*)?\r?$")
 # With their weights: a comma loses a tie, as it may be a decimal mark, and a space comes last.
 SEPARATORS = {"\t": 1, ";": 1, "|": 1, ",": 0.8, " ": 0.3}
-TABLE_ROWS = 10  # so many lines of one width are no sentences
+TABLE_ROWS = 10  # with more lines than this, all of one width, a text file is a table
 
 
-def decoded(file: File, reading: Reading) -> tuple[str, list[str]]:
-    """The file's text, and a note if its encoding is a guess."""
+def decoded(content: bytes, file: File, reading: Reading) -> tuple[str, list[str]]:
+    """Text from the file, and a note if its encoding is a guess."""
     encodings = ["utf_8", "utf_16", reading.encoding or "cp1252"]
-    matches = from_bytes(file.path.read_bytes(), threshold=np.inf, cp_isolation=encodings)
+    matches = from_bytes(content, threshold=np.inf, cp_isolation=encodings)
     best = next((m for m in matches if "utf_8" in m.could_be_from_charset), matches.best())
     if best is None:
         raise InputError(
@@ -46,14 +46,14 @@ def decoded(file: File, reading: Reading) -> tuple[str, list[str]]:
 def read_text(file: File, reading: Reading) -> list[Table]:
     if file.path.stat().st_size > large.LARGE_BYTES and (table := _read_large(file, reading)):
         return [table]
-    text, notes = decoded(file, reading)
+    text, notes = decoded(file.path.read_bytes(), file, reading)
     if LIBSVM_ROW.search(text[: 2**21]):
         return [_read_libsvm(text, file)]
     return [_read_delimited(text, file, reading).noting(*notes)]
 
 
 def _read_large(file: File, reading: Reading) -> Table | None:
-    """None if the file needs more care than its head shows. Its size is checked in any case."""
+    """The fast path for large, regular UTF-8 files, and None for others. It checks the size."""
     content = large.head_of(file)
     head = content.decode("utf-8-sig", "replace")
     if b"\0" in content or LIBSVM_ROW.search(head[: 2**21]):  # UTF-16, or sparse
@@ -77,7 +77,9 @@ def _read_libsvm(text: str, file: File) -> Table:
     try:
         X, y = load_svmlight_file(io.BytesIO(unlabelled.encode()), zero_based=True)
     except (ValueError, OverflowError) as error:
-        raise InputError(f"{file.name} is damaged or cut short: {error}") from error
+        raise InputError(
+            f"{file.name} is not valid LIBSVM text, or is cut short: {error}"
+        ) from error
     first = int(0 not in X.indices)
     limits.check_shape(len(y), X.shape[1] - first, file.name, X.nnz)
     sizes = np.diff(X.indptr)
@@ -99,14 +101,14 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
 
 
 def _regular_fraction(rows: list[list[str]]) -> float:
-    """The share of the rows that have the usual width."""
+    """The fraction of the rows that have the usual width."""
     rows = [row for row in rows if any(map(str.strip, row))]
     width = usual_width(rows)
     return sum(len(row) == width > 1 for row in rows) / max(1, len(rows))
 
 
 def _is_prose(text: str, rows: list[list[str]], separator: str) -> bool:
-    """Whether it is mostly words, in lines that make no grid."""
+    """Whether it is mostly words, in lines that form no table."""
     sample = text[: 2**14]
     digits, letters = (sum(map(test, sample)) for test in (str.isdigit, str.isalpha))
     return 3 * digits < letters and (
@@ -131,7 +133,7 @@ def _read_delimited(text: str, file: File, reading: Reading) -> Table:
     rows = _first_rows(text, separator)
     is_grid = len(rows) > TABLE_ROWS and _regular_fraction(rows) > 0.9
     if file.suffix in (".txt", "") and not is_grid and _is_prose(text, rows, separator):
-        raise NoTable(f"{file.name} holds words but no table, and was left out.")
+        raise NoTable(f"{file.name} holds text but no table, and was left out.")
     header = find_header(rows, file.name, reading)
     limits.check_shape(text.count("\n") - header.start, usual_width(rows), file.name)
     source = pa.BufferReader(text.encode())

@@ -1,1 +1,1 @@
-"""From tables to features and labels."""
+"""The table that every reader gives, and the steps from it to features and labels."""

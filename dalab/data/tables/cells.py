@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -27,11 +27,14 @@ class Column:
     title: str
     stored: Array | SparseValues
     text: Any = None  # the cells as written, as Arrow strings, if the file holds text
-    text_rows: Array = field(default_factory=lambda: np.empty(0, int))  # the rows that hold a word
+    text_rows: Array = field(default_factory=lambda: np.empty(0, int))  # not numeric
+    declared: Literal["", "category", "date"] = ""  # if the file's format says so
+    value_labels: dict[str, str] | None = None  # SPSS's and Stata's names for codes, by code
+    codes: "Column | None" = None  # the cells as stored, if value labels have replaced them
 
     @property
     def numbers(self) -> Array:
-        """NaN where a cell is blank, a mark of a missing value, or a word."""
+        """NaN where a cell is blank, a missing-value marker, or text."""
         if not isinstance(self.stored, SparseValues):
             return self.stored
         numbers = np.zeros(self.stored.size, self.stored.values.dtype)
@@ -40,12 +43,12 @@ class Column:
 
     @property
     def values(self) -> Array:
-        """The numbers, but for a sparse column's zeros."""
+        """The stored numbers: all, or a sparse column's nonzero ones."""
         return self.stored.values if isinstance(self.stored, SparseValues) else self.stored
 
     @cached_property
     def distinct(self) -> tuple[list[str], Array]:
-        """The different cells as tidy text, and which of them each row holds."""
+        """The distinct cells as tidied text, and each row's index among them."""
         if self.text is None:
             numbers, codes = np.unique(self.numbers, return_inverse=True)
             return [_written(number) for number in numbers], codes

@@ -1,4 +1,4 @@
-"""Columns across several tables: finding them, telling their kind, and lining them up."""
+"""Finding a column in several tables, and telling numeric columns from categorical ones."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,9 @@ from dalab.errors import InputError, listed
 
 Tables = Sequence[Table]
 
-MOSTLY = 9  # times as many cells of one kind as of the other
-EXTRA_DISTINCT = (
-    10  # numbers that vary this much more than the words are measurements among remarks
-)
-RECURRING = 3  # times that a word must occur to be no slip
+MOSTLY = 9  # a column is mostly numbers with this many for each text cell, and vice versa
+EXTRA_DISTINCT = 10  # with this many more distinct numbers than texts, the numbers are measurements
+RECURRING = 3  # a text that occurs this often is a category, and no typing error
 
 
 def titles(tables: Tables) -> dict[str, str]:
@@ -47,7 +45,9 @@ def find_column(tables: Tables, name: str | int) -> str:
 
 
 def is_numeric(columns: Sequence[Column]) -> bool:
-    """Whether it holds numbers, perhaps with a few slips, rather than names."""
+    """Whether it holds numbers, perhaps with a few typing errors, rather than categories."""
+    if any(column.declared == "category" for column in columns):
+        return False
     if not any(len(column.text_rows) for column in columns):
         return True
     numbers = np.concatenate([column.numbers for column in columns])
@@ -56,9 +56,8 @@ def is_numeric(columns: Sequence[Column]) -> bool:
         return False
     count, textual = int(np.sum(~np.isnan(numbers))), sum(len(c.text_rows) for c in columns)
     varied = len(np.unique(numbers)) > len(words) + EXTRA_DISTINCT
-    if (
-        count > MOSTLY * textual
-    ):  # a word that keeps coming among a few codes is one of them: 1, 2, 3+
+    if count > MOSTLY * textual:
+        # A recurring text among a few distinct numbers makes them all categories: 1, 2, 3+.
         return varied or textual < RECURRING * len(words)
     return count > textual / MOSTLY and varied
 

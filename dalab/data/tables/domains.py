@@ -16,8 +16,10 @@ from dalab.errors import InputError, listed, report
 
 @dataclass(frozen=True, eq=False)
 class DomainRows:
+    """One domain's rows in one table."""
+
     name: str
-    table: int  # its position among the tables
+    table: int  # the table's index
     rows: Array
 
 

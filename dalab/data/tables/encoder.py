@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.matrices import LARGE, Array, Matrix, read_only, stays_sparse
+from dalab.data.matrices import LARGE, Array, Matrix, needs_double, read_only, stays_sparse
 from dalab.data.tables.cells import Column, SparseValues
 from dalab.data.tables.columns import columns_of, is_numeric, titles
 from dalab.data.tables.roles import Roles
@@ -25,11 +25,11 @@ TRUTH = dict.fromkeys((*YES, "1", "1.0"), 1.0) | dict.fromkeys((*NO, "0", "0.0")
 
 @dataclass(frozen=True)
 class Encoder:
-    """Numbers stay as they are, yes and no become 1 and 0, and so does each category."""
+    """Numbers stay as they are, yes and no become 1 and 0, and categories are one-hot encoded."""
 
-    titles: dict[str, str]  # of the feature columns
+    titles: dict[str, str]  # of the feature columns, by key
     roles: Roles
-    width: int  # of the widest table, for files without a header
+    width: int  # the number of columns of the widest table, for files without a header
     has_header: bool = False
     categories: dict[str, Vocabulary] = field(default_factory=dict)
     booleans: frozenset[str] = frozenset()  # the columns of yes and no
@@ -83,7 +83,7 @@ class Encoder:
 
     @cached_property
     def spans(self) -> dict[str, slice]:
-        """Each column's features."""
+        """Each column's positions among the features."""
         sizes = [
             len(self.categories[k].spelled) if k in self.categories else 1 for k in self.titles
         ]
@@ -127,14 +127,18 @@ class Encoder:
         columns = [table.columns[key] for key in self.titles if key in table.columns]
         cells, missing = shape[0] * shape[1], np.zeros(len(table), int)
         features = self._features(table, missing)
+        dtype = np.result_type(np.float32, *{column.values.dtype for column in columns})
+        if cells > LARGE and not any(
+            len(column.values) == len(table) and needs_double(column.values) for column in columns
+        ):
+            dtype = np.dtype(np.float32)
         if stays_sparse(cells, sum(len(column.values) for column in columns)):
-            return _sparse(features, shape), missing
+            return _sparse(features, shape, dtype), missing
         limits.check(cells, limits.MAX_CELLS, "cells, with one for each category", table.file)
-        exact = np.result_type(np.float32, *{column.values.dtype for column in columns})
-        return _dense(features, shape, np.float32 if cells > LARGE else exact), missing
+        return _dense(features, shape, dtype), missing
 
     def _features(self, table: Table, missing: Array) -> Iterator[Array | SparseValues]:
-        """Each feature in turn. It adds their gaps to `missing`."""
+        """Each feature in turn. Each row's count of missing cells is added to `missing`."""
         size = len(table)
         for key in self.titles:
             if key not in table.columns:  # a sparse file leaves out its zeros
@@ -177,13 +181,13 @@ def _dense(features: Iterator[Array | SparseValues], shape: tuple[int, int], dty
     return read_only(X)
 
 
-def _sparse(features: Iterator[Array | SparseValues], shape: tuple[int, int]) -> Matrix:
+def _sparse(features: Iterator[Array | SparseValues], shape: tuple[int, int], dtype: Any) -> Matrix:
     every = np.arange(shape[0], dtype=np.int32)
     parts = [
         each if isinstance(each, SparseValues) else SparseValues(shape[0], every, each)
         for each in features
     ]
-    values = np.concatenate([part.values for part in parts], dtype=np.float32)
+    values = np.concatenate([part.values for part in parts], dtype=dtype)
     starts = np.cumsum([0, *(len(part.rows) for part in parts)], dtype=np.int32)
     X = sparse.csc_array(
         (values, np.concatenate([part.rows for part in parts]), starts), shape

@@ -13,55 +13,75 @@ from dalab.data.matrices import Array
 from dalab.data.tables.columns import Tables, titles
 from dalab.data.tables.domains import DomainRows
 from dalab.data.tables.spelling import NUMBER, WHOLE, Vocabulary, as_number, is_missing_marker
+from dalab.data.tables.value_labels import Coding, ValueLabels
 from dalab.errors import InputError, listed
 
-FEW = 20  # classes, which may be any numbers
+FEW = 20  # up to this many distinct numbers are classes, and never a continuous label
 
 Classes = dict[str, dict[str, Any]]  # for each domain, each cell's class or None
 
 
 @dataclass(frozen=True)
 class Labels:
+    """The label column's cells as they are stored, for each domain that has the column."""
+
     title: str
-    cells: Mapping[str, tuple[list[str], Array]]  # by domain: the different cells, and each row's
+    cells: Mapping[str, tuple[list[str], Array]]  # the different cells, and each row's index
     counts: Mapping[str, Counter[str]]
+    value_labels: Mapping[str, ValueLabels]
 
     @classmethod
     def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> "Labels":
-        cells, counts = {}, {}
+        cells, counts, value_labels = {}, {}, {}
         for part in parts:
             if column := tables[part.table].columns.get(key):
-                cells[part.name] = column.distinct[0], column.distinct[1][part.rows]
-                counts[part.name] = column.counts(part.rows)
-        return cls(titles(tables)[key], cells, counts)
+                stored = column.codes or column
+                cells[part.name] = stored.distinct[0], stored.distinct[1][part.rows]
+                counts[part.name] = stored.counts(part.rows)
+                value_labels[part.name] = column.value_labels or {}
+        return cls(titles(tables)[key], cells, counts, value_labels)
+
+    def _read(self, deciding: Collection[str]) -> tuple[Classes, dict[str, Counter[str]]]:
+        """By domain: each stored cell's text, with value labels as the `deciding` domains have
+        them; and the counts of those texts."""
+        coding = Coding.of(
+            [(c, self.value_labels[d]) for d, c in self.counts.items() if d in deciding]
+        )
+        texts, counts = {}, {domain: Counter[str]() for domain in self.counts}
+        for domain, stored in self.counts.items():
+            read = coding.applied([*stored], self.value_labels[domain])
+            texts[domain] = dict(zip(stored, read, strict=True))
+            for cell, text in texts[domain].items():
+                counts[domain][text] += stored[cell]
+        return texts, counts
 
     def labelled_fractions(self) -> dict[str, float]:
-        """Before the sources are known: the share of each domain's rows that seem labelled."""
-        files = Counter(cell for counts in self.counts.values() for cell in counts)
-        several = [
+        """The fraction of each domain's rows that seem labelled, before the sources are known."""
+        by_domain = self._read(self.counts)[1]
+        occurrences = Counter(cell for counts in by_domain.values() for cell in counts)
+        varied = [
             counts
-            for counts in self.counts.values()
+            for counts in by_domain.values()
             if len(counts) > 1 and not all(map(is_missing_marker, counts))
         ]
-        discrete = [counts for counts in several if not _is_continuous(counts)]
-        names = Vocabulary.of(discrete or several)
-        shares = {}
-        for domain, counts in self.counts.items():
+        discrete = [counts for counts in varied if not _is_continuous(counts)]
+        names = Vocabulary.of(discrete or varied)
+        fractions = {}
+        for domain, counts in by_domain.items():
             known = [
-                c
-                for c in counts
-                if not is_missing_marker(c) or (names(c) and files[c] >= len(several))
+                cell
+                for cell in counts
+                if not is_missing_marker(cell) or (names(cell) and occurrences[cell] >= len(varied))
             ]
-            if (several and _is_placeholder(counts, names)) or (
-                discrete and _is_continuous(counts)
-            ):
+            if (varied and _is_placeholder(counts, names)) or (discrete and _is_continuous(counts)):
                 known = []
-            shares[domain] = sum(counts[cell] for cell in known) / counts.total()
-        return shares
+            fractions[domain] = sum(counts[cell] for cell in known) / counts.total()
+        return fractions
 
     def classes(self, sources: Collection[str]) -> tuple[Classes, list[str]]:
-        """With notes on what was merged, and what was taken as no label."""
-        own = [counts for domain, counts in self.counts.items() if domain in sources]
+        """Each cell's class, and notes on merged spellings and on what was taken as no label."""
+        texts, by_domain = self._read(sources)
+        own = [counts for domain, counts in by_domain.items() if domain in sources]
         names, where = Vocabulary.of(own), f"Column {self.title!r}"
         if _is_continuous(sum(own, Counter[str]())):
             raise InputError(
@@ -71,9 +91,9 @@ class Labels:
         limits.check(len(names.spelled), limits.MAX_CLASSES, "classes", where)
         convert = _number_type(list(names))
         classes: Classes = {}
-        notes = []
-        for domain, counts in self.counts.items():
-            found = {cell: names(cell) for cell in counts}
+        notes, used = [], set[str]()
+        for domain, counts in by_domain.items():
+            found: dict[str, Any] = {text: names(text) for text in counts}
             if domain not in sources and own and any(found.values()):
                 if _is_placeholder(counts, names):
                     notes.append(f"{domain} is unlabelled: every label is {next(iter(counts))!r}.")
@@ -81,18 +101,16 @@ class Labels:
                 elif _is_continuous(counts) and len({*found.values()} - {*names}) > FEW:
                     notes.append(f"{domain} is unlabelled: its labels do not look like classes.")
                     found = dict.fromkeys(counts)
-            classes[domain] = {
-                cell: convert(as_number(name))
-                if convert and name and _is_like(name, convert)
-                else name
-                for cell, name in found.items()
-            }
-        cells = {
-            cell for found in classes.values() for cell, name in found.items() if name is not None
-        }
-        notes += names.notes(self.title, cells)
-        if marks := [repr(name) for name in names if is_missing_marker(name)]:
-            notes.append(f"{where}: {listed(marks)} was taken as a class, not as a missing label.")
+            used |= {text for text, name in found.items() if name is not None}
+            for text, name in found.items():
+                if convert and name and _is_like(name, convert):
+                    found[text] = convert(as_number(name))
+            classes[domain] = {cell: found[text] for cell, text in texts[domain].items()}
+        notes += names.notes(self.title, used)
+        if markers := [repr(name) for name in names if is_missing_marker(name)]:
+            notes.append(
+                f"{where}: {listed(markers)} was taken as a class, not as a missing label."
+            )
         return classes, notes
 
     def numbered(self, domain: str, classes: Mapping[str, Any]) -> Array:
@@ -111,7 +129,7 @@ class Labels:
 
 
 def _is_placeholder(counts: Counter[str], names: Vocabulary) -> bool:
-    """Whether all rows hold one cell, which is a mark or else no known class."""
+    """Whether all rows hold one cell, which is a missing-value marker or no known class."""
     cell = next(iter(counts))
     return len(counts) == 1 and (
         names.key(cell) not in names.spelled

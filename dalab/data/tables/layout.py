@@ -1,4 +1,4 @@
-"""Lining tables up with each other: samples down, and a header in all of them or in none."""
+"""Giving all tables one layout: a row for each sample, and a header in all of them or in none."""
 
 import re
 from collections.abc import Collection
@@ -61,7 +61,7 @@ def with_known_header(table: Table, known: Collection[str], reading: Reading) ->
 
 
 def with_samples_in_rows(table: Table, width: int) -> Table:
-    """A matrix without labels may be stored with its samples across. The others' width tells."""
+    """Transposes an unlabelled matrix whose height, and not its width, is the features' count."""
     if (
         not table.fixed_roles
         or LABEL in table.columns
@@ -73,7 +73,7 @@ def with_samples_in_rows(table: Table, width: int) -> Table:
 
 
 def without_label(table: Table, label: str, width: int) -> Table:
-    """A headerless file that is one column short lacks the label, so its later columns move up."""
+    """A headerless file that is one column short lacks the label, so its columns are renumbered."""
     if table.has_header or table.sparse or not label.isdecimal() or len(table.columns) != width - 1:
         return table
     keys = [str(j) for j in range(1, width + 1) if str(j) != label]
@@ -86,7 +86,7 @@ def _first_row(table: Table) -> list[str]:
 
 
 def _share_first_row(tables: Tables) -> bool:
-    """Whether the files all open with the same different numbers, which then name the columns."""
+    """Whether all files start with the same row of distinct numbers, which is then a header."""
     if len(tables) < 2 or any(table.fixed_roles or len(table) < 2 for table in tables):
         return False
     rows = [_first_row(table) for table in tables]
@@ -96,7 +96,7 @@ def _share_first_row(tables: Tables) -> bool:
 
 
 def _with_header(table: Table) -> Table:
-    """Its first row as its header."""
+    """The table with its first row as its header."""
     columns = [
         parse_column(title or f"Unnamed: {j}", column.text[1:], table.decimal)
         for j, (title, column) in enumerate(
@@ -151,4 +151,4 @@ def _transposed(table: Table) -> Table:
         has_header=True,
         transposed=True,
     )
-    return flipped.noting(f"{table.file} has its samples across, one in each column.")
+    return flipped.noting(f"{table.file} was transposed, as it has a sample in each column.")

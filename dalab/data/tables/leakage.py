@@ -1,4 +1,4 @@
-"""Spotting columns that the label alone decides. Only the sources' labels may tell."""
+"""Label leakage: columns that are a function of the label. Only sources' labels are consulted."""
 
 from collections.abc import Sequence
 
@@ -9,8 +9,9 @@ from dalab.data.tables.cells import Column, SparseValues
 from dalab.data.tables.spelling import Vocabulary
 from dalab.data.tables.table import Table
 
-PAIRS = 40  # of rows of one class, on which nearly every column is cleared at once
-MIN_REPEATS, MIN_ROWS = 10, 5  # rows that agree with their class; rows of each of two values
+PAIRS = 40  # pairs of rows of one class: nearly every column differs within one, which is quick
+MIN_REPEATS = 10  # a copy needs this many rows that repeat their class's value
+MIN_ROWS = 5  # and two values that each occur in this many rows
 
 
 def numeric_codes(column: Column) -> Array:
@@ -29,8 +30,8 @@ def numeric_codes(column: Column) -> Array:
 def possible_copies(
     table: Table, keys: Sequence[str], parts: Sequence[tuple[Array, Array]]
 ) -> set[str]:
-    """The columns that follow the class in any of the parts, each given as its rows and their
-    classes' numbers, with -1 for none."""
+    """The columns that are constant within each class in any of the domains. Each domain is given
+    as its rows and their class numbers, with -1 for no label."""
     columns = {key: table.columns[key] for key in keys if key in table.columns}
     coded = {key: numeric_codes(column) for key, column in columns.items() if len(column.text_rows)}
     found: set[str] = set()
@@ -60,7 +61,7 @@ def possible_copies(
 
 
 def _fills_classes(column: SparseValues, classes: Array, sizes: Array) -> bool:
-    """Whether each class is in the column with all of its rows, or with none."""
+    """Whether a sparse column is nonzero in all rows of each class, or in none."""
     present = classes[column.rows[np.nan_to_num(column.values) != 0]]
     counts = np.bincount(present[present >= 0], minlength=len(sizes))
     whole = np.isnan(column.values).any() or (counts % sizes.clip(1) == 0).all()
@@ -68,7 +69,7 @@ def _fills_classes(column: SparseValues, classes: Array, sizes: Array) -> bool:
 
 
 def is_copy(sources: Sequence[tuple[Array, Array]]) -> bool:
-    """From the column's values and the classes' numbers in each source. No source may show two
+    """From a column's values and the class numbers in each source. No source may show two
     values for one class, and together they must show enough rows."""
     for readings in zip(*(_both_meanings_of_blank(values) for values, _ in sources), strict=True):
         found = [_evidence(values, y) for values, (_, y) in zip(readings, sources, strict=True)]
@@ -80,13 +81,13 @@ def is_copy(sources: Sequence[tuple[Array, Array]]) -> bool:
 
 
 def _both_meanings_of_blank(values: Array) -> tuple[Array, Array]:
-    """A blank may be a gap in the copy, or be how it writes one class."""
+    """A blank may be a missing value, or the way in which the column writes one class."""
     return values, np.nan_to_num(values, nan=-np.inf)
 
 
 def _evidence(values: Array, y: Array) -> tuple[int, int] | None:
-    """None if a class has two values. Otherwise the rows that repeat their class's value, and
-    those of the second commonest value; both 0 where the column is constant."""
+    """None if a class has two values. Otherwise how many rows repeat their class's value, and how
+    many have the second commonest value; both 0 where the column is constant."""
     known = (y >= 0) & ~np.isnan(values)
     values, y = values[known], y[known]
     of_class = np.zeros(y.max(initial=0) + 1)

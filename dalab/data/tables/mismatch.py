@@ -1,5 +1,6 @@
 """Naming the file whose columns differ from the others'."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -9,11 +10,12 @@ from dalab.data.tables.roles import Roles
 from dalab.data.tables.table import Table
 from dalab.errors import listed
 
-MAX_COMPARED = 50  # odd titles, when looking for slips
+MAX_COMPARED = 50  # unmatched titles, when looking for misspellings
+DIGITS = re.compile(r"\d+")
 
 
 def mismatches(tables: Tables, roles: Roles) -> list[str]:
-    """The columns that most files have are right. In a tie, those of the first with labels are."""
+    """Messages for the files that differ from the majority or, in a tie, from the first source."""
     tables = [table for table in tables if not table.sparse]
     if not tables:
         return []
@@ -40,7 +42,9 @@ def differences(table: Table, expected: Mapping[str, str], extra: list[str]) -> 
     """How a table departs from the `expected` columns. `extra` are those that only it has."""
     absent, extra, found = [key for key in expected if key not in table.columns], list(extra), []
     for key in absent[:MAX_COMPARED]:
-        if close := get_close_matches(key, extra[:MAX_COMPARED], 1):
+        # Titles with different numbers, such as two genes, are not misspellings of each other.
+        alike = [k for k in extra[:MAX_COMPARED] if DIGITS.findall(k) == DIGITS.findall(key)]
+        if not table.annotations and (close := get_close_matches(key, alike, 1)):
             written = table.columns[close[0]].title
             found.append(f"{table.file} has {written!r} where {expected[key]!r} is expected.")
             absent.remove(key)

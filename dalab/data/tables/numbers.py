@@ -1,4 +1,4 @@
-"""Cells of text as numbers, however a spreadsheet or its locale wrote them."""
+"""Parsing text cells as numbers, in the notations of spreadsheets and their locales."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +15,7 @@ from dalab.errors import InputError
 
 MISSING = pa.array([*MISSING_SYMBOLS, *MISSING_WORDS])
 PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)$"
-# Rewrites that leave the decimal and thousands marks for later.
+# Regular expressions that remove currency signs and the like. Decimal and thousands marks stay.
 DECORATIONS = [
     (r"[−–]", "-"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
@@ -42,7 +42,7 @@ def _undecorated(text: Any) -> Any:
 
 
 def decimal_marks(cells: Any) -> set[str]:
-    """The marks that these cells show to be decimal ones."""
+    """The marks, of . and , that these cells use unmistakably as a decimal mark."""
     found = set()
     for mark, other in ".,", ",.":
         fraction = _matches(cells, rf"^[-+]?[\d{other}]*[{mark}]\d+(e[-+]?\d+)?$")
@@ -52,7 +52,7 @@ def decimal_marks(cells: Any) -> set[str]:
 
 
 def parse_column(title: str, text: Any, decimal: str = ".") -> Column:
-    """`decimal` settles the cells that could be read either way, such as 1,234."""
+    """`decimal` decides the cells that could be read either way, such as 1,234."""
     if text.type == pa.float32():  # a large file's reader has parsed it
         return Column(title, text.to_numpy(zero_copy_only=False))
     with suppress(pa.ArrowInvalid):
@@ -85,7 +85,7 @@ def column_of(title: str, values: Array) -> Column:
 
 
 def decimal_mark(texts: Sequence[Any], titles: Sequence[str], lines: Any, file: str) -> str:
-    """The decimal mark of a file whose separator does not settle it."""
+    """The decimal mark of a file whose separator does not imply one."""
     sample = _undecorated(
         pa.concat_arrays([text[: max(50, 200_000 // len(texts))] for text in texts])
     )
@@ -106,7 +106,7 @@ def decimal_mark(texts: Sequence[Any], titles: Sequence[str], lines: Any, file: 
 
 
 def are_numbers(rows: Sequence[Sequence[str]], width: int) -> tuple[Any, Any]:
-    """For a few rows of cells: which cells are numbers, or yes or no, and which are words."""
+    """For a few rows of cells: which cells are numbers, or yes or no, and which are other text."""
     cells = _undecorated(
         pa.array(
             [row[j] if j < len(row) else "" for row in rows for j in range(width)], pa.string()

@@ -21,11 +21,13 @@ from dalab.data.tables.columns import (
 )
 from dalab.data.tables.layout import without_label
 from dalab.data.tables.leakage import is_copy, numeric_codes
-from dalab.data.tables.screening import AN_ID, reason_to_exclude
+from dalab.data.tables.screening import AN_ID, NOT_SHARED, reason_to_exclude
 from dalab.data.tables.table import LABEL, Table
-from dalab.errors import InputError, listed
+from dalab.data.tables.value_labels import recoded
+from dalab.errors import InputError, count_of, listed
 
 A_COPY, AS_ASKED = "a copy of the label", "as asked"
+MIN_OVERLAP = 0.1  # the fraction of the narrowest file's genes that all files must have
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,15 @@ class Roles:
 
 def _could_be_classes(columns: Sequence[Column]) -> bool:
     rows = sum(len(column.numbers) for column in columns)
-    if any(map(has_fractions, columns)) or any(len(c.distinct[0]) > MAX_CLASSES for c in columns):
+    if any(has_fractions(c) or c.declared == "date" for c in columns):
+        return False
+    if any(len(column.distinct[0]) > MAX_CLASSES for column in columns):
         return False
     return 1 < count_distinct(columns) <= max(2, rows / 3)
 
 
 def _role_candidates(tables: Tables) -> list[str]:
-    """The columns that may have a role: all, unless the format sets its annotations apart."""
+    """The columns that may be the label or the domain: the annotations, or else all."""
     annotations = frozenset[str]().union(*(table.annotations for table in tables))
     return [key for key in titles(tables) if key in annotations or not annotations]
 
@@ -69,10 +73,10 @@ def _best_named(tables: Tables, patterns: tuple[str, ...]) -> list[str]:
 
 
 def label_candidates(tables: Tables, domain: str | None) -> list[str]:
-    """The columns that could be the label, likeliest first. It is settled if there is one."""
+    """The columns that could be the label, likeliest first."""
     if all(table.fixed_roles for table in tables) and LABEL in titles(tables):
         return [LABEL]
-    if not tables[0].has_header:  # a narrower file's positions are off until the label is known
+    if not tables[0].has_header:  # a file without the label has its columns at other positions
         tables = [t for t in tables if len(t.columns) == max(len(each.columns) for each in tables)]
     named = [key for key in _best_named(tables, names.LABELS) if key != domain]
     if (
@@ -105,7 +109,7 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
 
 
 def domain_candidates(tables: Tables) -> list[str]:
-    """The same for the domain, which only a lone table needs."""
+    """The columns that could name the domain. Only a single table needs one."""
     if len(tables) > 1:
         return []
     named = _best_named(tables, names.DOMAINS)
@@ -121,7 +125,7 @@ def _only_candidate(candidates: list[str], tables: Tables, role: str, advice: st
 
 
 def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
-    """The tables, with their positions matched if they have no header; and the roles."""
+    """The tables, with column positions and value labels made alike, and the columns' roles."""
     domain = None
     if reading.domain_column is not None:
         domain = find_column(tables, reading.domain_column)
@@ -143,13 +147,30 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     left_out = {find_column(tables, name): AS_ASKED for name in reading.ignore_columns}
     id_ = None if reading.id_column is None else find_column(tables, reading.id_column)
     rest = [key for key in titles(tables) if key not in (label, domain, id_)]
+    alike = [recoded(table, tables, {*rest}, label) for table in tables]
     for key in rest:
-        if key not in keep and key not in left_out and (reason := reason_to_exclude(tables, key)):
+        if key not in keep and key not in left_out and (reason := reason_to_exclude(alike, key)):
             left_out[key] = reason
     ids = [key for key, reason in left_out.items() if reason == AN_ID]
     ids = ([id_] if id_ else []) + sorted(ids, key=lambda key: _id_rank(tables, key))
     features = [key for key in rest if key not in left_out]
+    if NOT_SHARED in left_out.values():
+        _check_overlap(tables, features)
+    tables = [recoded(table, tables, {*features, domain or ""}, label) for table in tables]
     return tables, Roles(label, domain, ids, features, left_out, frozenset(keep))
+
+
+def _check_overlap(tables: Tables, shared: list[str]) -> None:
+    """Files that have almost no genes in common name them differently, as by symbol and by id."""
+    genes = {
+        t.file: [c.title for k, c in t.columns.items() if k not in t.annotations] for t in tables
+    }
+    if len(shared) < MIN_OVERLAP * min(map(len, genes.values())):
+        each = " ".join(f"{file} has {listed(names, 3)}." for file, names in genes.items())
+        raise InputError(
+            f"The files have {count_of(len(shared), 'feature')} in common. {each} "
+            "Name the features alike in all files."
+        )
 
 
 def _transposed_hint(tables: Tables) -> str:
@@ -158,7 +179,7 @@ def _transposed_hint(tables: Tables) -> str:
         len(first.text_rows) == len(first.distinct[0]) == len(tables[0])
         and not tables[0].transposed
     ):
-        return " If the samples run across, name the row."
+        return " If each sample is a column, name the row."
     return ""
 
 

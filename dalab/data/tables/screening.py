@@ -1,4 +1,4 @@
-"""Spotting columns that must not be features, such as ids and dates."""
+"""Finding columns that must not be features, such as ids and dates."""
 
 import re
 
@@ -15,13 +15,16 @@ from dalab.data.tables.columns import (
 )
 
 AN_ID = "an id or a row number"
+NOT_SHARED = "not in every file"
+DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d? \w{3} \d{4}")
 MAX_CATEGORIES = 100
-# n draws from m values repeat about n² / 2m times. With this many expected, none is 1 in 1,000.
+# n draws from m values repeat about n² / 2m times. If 7 repeats are expected, the chance of
+# none is 1 in 1,000.
 EXPECTED_REPEATS = 7
 
 
 def reason_to_exclude(tables: Tables, key: str) -> str | None:
-    """Why a column should not be a feature."""
+    """Why a column should not be a feature, or None if it should be one."""
     columns = columns_of(tables, key)
     if tables[0].fixed_roles and not key.isdecimal():
         return "the domain's name" if key == "domain" else AN_ID
@@ -31,8 +34,10 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
         return AN_ID
     if any(key in table.annotations for table in tables):
         return "an annotation"
-    if any(table.annotations for table in tables):
-        return None
+    if any(table.annotations for table in tables):  # AnnData files seldom have the same genes
+        return None if len(columns) == len(tables) else NOT_SHARED
+    if any(column.declared == "date" for column in columns):
+        return "a date"
     if tables[0].has_header and not any(map(has_fractions, columns)):
         if names.rank(key, names.IDS) is not None and _varies(columns):
             return AN_ID
@@ -47,11 +52,8 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
     if is_numeric(columns):
         return AN_ID if all(map(_never_repeats, columns)) or _is_own_id(tables, key) else None
     rows = sum(len(column.numbers) for column in columns)
-    if all(
-        re.match(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d? \w{3} \d{4}", cell)
-        for c in columns
-        for cell in c.cells(c.text_rows[:9])
-    ):
+    texts = [cell for column in columns for cell in column.cells(column.text_rows[:9])]
+    if texts and all(map(DATE.match, texts)):
         return "a date"
     if all(len(column.distinct[0]) == len(column.numbers) > 4 for column in columns):
         return AN_ID
@@ -79,7 +81,7 @@ def _is_own_id(tables: Tables, key: str) -> bool:
 
 
 def _never_repeats(column: Column) -> bool:
-    """Whole numbers that all differ, although they lie so close that chance would repeat some."""
+    """Whole numbers that all differ, in so narrow a range that random ones would repeat."""
     numbers = column.numbers
     if (
         not np.isfinite(numbers[:8]).all()

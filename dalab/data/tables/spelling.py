@@ -1,4 +1,4 @@
-"""Which written cells are one name, and which say that it is missing. The same rules hold for
+"""Which cells are spellings of one name, and which mark a missing value. The same rules hold for
 labels, domains and categories."""
 
 import re
@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from dalab.errors import listed
 
-# Marks of a missing value. Among numbers each means that; among names, `_is_name` decides.
+# Missing-value markers. Among names one can be a name instead, which `_is_name` decides.
 MISSING_SYMBOLS = (
     *("", "?", ".", "-", "--", "na", "n/a", "n.a.", "nan", "null", "<na>"),
     *("#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"),
@@ -21,12 +21,12 @@ YES, NO = ("yes", "true"), ("no", "false")
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)(e[-+]\d\d)?")
 # 1, 1.0 or NumPy's 1.000000e+00; but not 007, nor 1.000, which may be a thousand.
 WHOLE = re.compile(r"[-+]?((0|[1-9]\d*)([.,](0{0,2}|0{4,}))?|\d\.\d*00e\+\d\d)")
-CASELESS_CODES = "m", "f", "y", "n", "t", "no", "ok"  # short, but typed in either case
-RARE = 0.1  # a spelling with a smaller share of its name's rows is a slip
+CASELESS_CODES = "m", "f", "y", "n", "t", "no", "ok"  # short, but their case means nothing
+RARE = 0.1  # a spelling in a smaller fraction of its name's rows is a typing error
 
 
 def tidy(text: str) -> str:
-    """Text without stray spaces or unseen characters, and with its accents in one form."""
+    """Text without stray spaces or invisible characters, and with its accents in one form."""
     visible = text.translate({0: None, 0x200B: None, 0xFEFF: None})
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
@@ -42,7 +42,7 @@ def is_missing_marker(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """What each cell of a column stands for."""
+    """The names in a column of labels, domains or categories, and which cells spell each."""
 
     spelled: dict[str, str]  # each name's spelling, by key
     exact_numbers: bool = False  # 1.1 and 1.10, or 7 and 007, are two names
@@ -75,7 +75,7 @@ class Vocabulary:
         return names
 
     def key(self, cell: str) -> str:
-        """What the spellings of one name share."""
+        """A key that is equal for all spellings of one name."""
         if NUMBER.fullmatch(cell) and (not self.exact_numbers or WHOLE.fullmatch(cell)):
             return f"={as_number(cell).normalize()}"
         text = cell if self.case_sensitive else fold(cell)
@@ -89,7 +89,7 @@ class Vocabulary:
         return iter(sorted(self.spelled.values(), key=natural_order))
 
     def notes(self, title: str, cells: Iterable[str]) -> list[str]:
-        """What was merged among these cells, and what was not."""
+        """Notes on the spellings that were merged, and on similar ones that were kept apart."""
         found = sorted(set(cells))
         merged = [f"{c!r} as {self(c)!r}" for c in found if self(c) not in (None, c)]
         apart = [" and ".join(map(repr, group)) for group in _grouped(self) if len(group) > 1]
@@ -102,7 +102,7 @@ def as_number(cell: str) -> Decimal:
 
 
 def key_of(title: str) -> str:
-    """What a column or a domain is looked up by: not its case, nor how a number is written."""
+    """The key of a column or a domain. It ignores case, and how a number is written."""
     text = fold(title)
     return f"{as_number(text).normalize():f}" if NUMBER.fullmatch(text) else text
 
@@ -123,7 +123,7 @@ def _grouped(cells: Iterable[str]) -> list[list[str]]:
 
 
 def _case_matters(group: dict[str, int], alone: bool) -> bool:
-    """Whether common spellings differ as symbols do (Aa, aa; AaBb, aaBB), and not as a word's."""
+    """Whether case tells names apart, as in genotypes (Aa, aa), unlike in words (Cat, cat)."""
     common = {cell.rstrip(".") for cell, n in group.items() if n >= RARE * sum(group.values())}
     word = fold(next(iter(group)))
     if len(common) < 2 or NUMBER.fullmatch(word) or word in CASELESS_CODES:
@@ -136,23 +136,23 @@ def _case_matters(group: dict[str, int], alone: bool) -> bool:
     )
 
 
-def _is_name(mark: str, counts: Counter[str], others: Collection[str]) -> bool:
-    """Whether a mark is a name: "none" beside "mild", Na beside K, NA beside EU, - beside +."""
-    if mark.lower() in MISSING_WORDS:
+def _is_name(marker: str, counts: Counter[str], others: Collection[str]) -> bool:
+    """Whether a marker is a name: "none" beside "mild", Na beside K, NA beside EU, - beside +."""
+    if marker.lower() in MISSING_WORDS:
         if not others:
             return len({cell.lower() for cell in counts}.intersection(MISSING_WORDS)) > 1
         return not all(map(NUMBER.fullmatch, others))
     if not others or any(map(NUMBER.fullmatch, others)):
         return False
-    if mark in ("Na", "Nan"):  # no program writes a missing value so
+    if marker in ("Na", "Nan"):  # no program writes a missing value so
         return True
-    if mark in ("-", "--"):
+    if marker in ("-", "--"):
         return "+" in others
-    if mark.lower() != "na" or not all(other.isalpha() for other in others):
+    if marker.lower() != "na" or not all(other.isalpha() for other in others):
         return False
-    alike = [other for other in others if other.isupper() == mark.isupper()]
+    alike = [other for other in others if other.isupper() == marker.isupper()]
     longest = max(map(len, others))
     if len(alike) < len(others) or {*map(fold, others)} & {*YES, *NO}:
         return False
-    common = 2 * counts[mark] >= min(counts[other] for other in others)
-    return longest == 2 or (mark == "NA" and longest <= 5 and longest > 1 and common)
+    common = 2 * counts[marker] >= min(counts[other] for other in others)
+    return longest == 2 or (marker == "NA" and longest <= 5 and longest > 1 and common)

@@ -13,7 +13,7 @@ import xxhash
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.matrices import Array, Matrix, stays_sparse
+from dalab.data.matrices import Array, Matrix, needs_double, stays_sparse
 from dalab.data.picture import Picture
 from dalab.data.tables.cells import Column, SparseValues
 from dalab.data.tables.numbers import column_of
@@ -27,25 +27,28 @@ LABEL = "label"
 class Table:
     name: str  # of the domain that it holds, unless a column names several
     file: str
-    columns: dict[str, Column]  # by folded title, or by position where there is no header
+    columns: dict[str, Column]  # by `key_of` their title, or by position where there is no header
     lines: Array  # each row's number, as the user's editor shows it
     has_header: bool = True
-    fixed_roles: bool = False  # the format itself says what is a label and what a feature
+    fixed_roles: bool = False  # the format itself separates the features from the labels
     transposed: bool = False  # the file has a column for each sample
     sparse: bool = False  # columns that it lacks are zero
     notes: tuple[str, ...] = ()  # what was left out or assumed
-    faults: tuple[str, ...] = ()  # to be reported with any others
+    faults: tuple[str, ...] = ()  # error messages, to be reported together with later ones
     pictures: Sequence[Picture] = ()
-    annotations: frozenset[str] = frozenset()  # columns that the format says are no features
+    annotations: frozenset[str] = frozenset()  # columns that describe rows: AnnData's obs
     decimal: str = "."
     paths: tuple[Path, ...] = ()  # the user's files behind it
+    original: "Table | None" = None  # as it was read, if its value labels were applied anew
 
     def __len__(self) -> int:
         return len(self.lines)
 
     @cached_property
     def digest(self) -> str:
-        """A fingerprint of its cells."""
+        """A hash of the cells as they were read. Saved answers refer to it."""
+        if self.original is not None:
+            return self.original.digest
         digest = xxhash.xxh3_64()
         for column in self.columns.values():
             digest.update(np.ascontiguousarray(column.values).data)
@@ -59,6 +62,7 @@ class Table:
         return replace(self, notes=self.notes + notes)
 
     def at(self, row: int, key: str) -> str:
+        """A cell's place, for a message."""
         sample, feature = ("column", "row") if self.transposed else ("row", "column")
         return f"{self.file}, {sample} {self.lines[row]}, {feature} {self.columns[key].title!r}"
 
@@ -78,7 +82,10 @@ def _split(X: Matrix, file: str) -> Sequence[Array | SparseValues]:
     if sparse.issparse(X):
         limits.check_shape(X.shape[0], X.shape[1], file, X.nnz)
         if stays_sparse(X.shape[0] * X.shape[1], X.nnz):
-            X = sparse.csc_array(X, dtype=np.float32)
+            X = sparse.csc_array(X)
+            full = np.flatnonzero(np.diff(X.indptr) == X.shape[0])
+            if not any(needs_double(X.data[X.indptr[j] : X.indptr[j + 1]]) for j in full):
+                X = X.astype(np.float32, copy=False)
             X.sum_duplicates()
             parts = (slice(*ends) for ends in pairwise(X.indptr))
             return [SparseValues(X.shape[0], X.indices[part], X.data[part]) for part in parts]
@@ -90,7 +97,7 @@ def _split(X: Matrix, file: str) -> Sequence[Array | SparseValues]:
 
 
 def keyed(columns: Sequence[Column]) -> dict[str, Column]:
-    """Columns by key, unless only the spelling tells two apart. A repeated title is numbered."""
+    """Columns by key, or by exact title where two share a key. A repeated title is numbered."""
     spellings = Counter(map(key_of, {column.title for column in columns}))
     found, seen = {}, Counter[str]()
     for column in columns:
