@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from dalab.data.builtin import BUILT_IN
 from dalab.data.catalogue import BENCHMARKS, load_benchmark
-from dalab.data.dataset import Dataset, Domain
+from dalab.data.dataset import Dataset
+from dalab.data.domain import Domain
 from dalab.data.reading import Reading
 from dalab.errors import InputError
 
@@ -31,7 +32,7 @@ def load(
     files, a DataFrame with a domain column, or a DataFrame for each domain, by name.
 
     The keywords are those of `Reading`, such as `label_column` and `domain_column`. `progress`
-    gets the pictures done and in all, while a folder of them is turned into features.
+    is called with the number of pictures done and their total, while they are turned into features.
     """
     if isinstance(data, pd.DataFrame | Mapping):
         return _from_frames(data if isinstance(data, Mapping) else {"the DataFrame": data}, reading)

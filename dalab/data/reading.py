@@ -1,6 +1,5 @@
-"""What a user may say about how their files are to be read."""
+"""The user's options for reading their files."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any
@@ -12,7 +11,7 @@ BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
 
 @dataclass(frozen=True)
 class Reading:
-    """None means: find it out from the files. A column is a name, a position from 1, or "last"."""
+    """None means: detect it from the files. A column is a name, a position from 1, or "last"."""
 
     label_column: str | None = None
     domain_column: str | None = None
@@ -41,7 +40,7 @@ class Reading:
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Reading":
-        """`keep_column` and `ignore_column`, as the command has them, are taken too."""
+        """`keep_column` and `ignore_column`, the command-line spellings, are accepted too."""
         known = [each.name for each in fields(cls)]
         options = {f"{name}s" if f"{name}s" in known else name: v for name, v in keywords.items()}
         if unknown := [name for name in options if name not in known]:
@@ -52,7 +51,7 @@ class Reading:
         return {name: value for name, value in asdict(self).items() if value not in (None, ())}
 
     def flags(self) -> list[str]:
-        """The same as options of a command."""
+        """The same options, as command-line flags."""
         words = []
         for name, value in self.given().items():
             if name == "header":
@@ -67,14 +66,3 @@ class Reading:
 
 def flag(keyword: str) -> str:
     return "--" + keyword.replace("_", "-").replace("columns", "column").replace("classes", "class")
-
-
-def tidy(text: str) -> str:
-    """Text without stray spaces or unseen characters, and with its accents in one form."""
-    visible = text.translate({0: None, 0x200B: None, 0xFEFF: None})
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
-def fold(text: str) -> str:
-    """The form in which two spellings of one name are equal."""
-    return unicodedata.normalize("NFKC", tidy(text)).casefold()

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.lib import format as npy
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.numbers import column_of
+from dalab.data.matrices import Array
 from dalab.data.readers.file import File
 from dalab.data.readers.matlab import oriented, read_structs
 from dalab.data.reading import Reading
-from dalab.data.table import Table
+from dalab.data.tables.numbers import column_of
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 
 FEATURES = "x|fts|feas?|feats?|features?|data|embeddings?|images|arr0"
@@ -25,13 +25,16 @@ SIDES = {"": "", "source": "s|src|source|train", "target": "t|tar|tgt|target|tes
 
 def read_matlab(file: File, reading: Reading) -> list[Table]:
     """Each struct that holds features is a domain, or a source and a target."""
-    structs = read_structs(file.path, file.name)
+    structs, notes = read_structs(file.path, file.name)
     holding = [name for name, fields in structs.items() if any(map(_is_matrix, fields.values()))]
-    return [
+    if notes and not holding:
+        raise InputError(notes[0])
+    first, *others = (
         replace(table, name=name) if name and holding[1:] and table.name == file.stem else table
         for name in holding or [""]
         for table in _tables(structs[name], file, reading)
-    ]
+    )
+    return [first.noting(*notes), *others]
 
 
 def read_npz(file: File, reading: Reading) -> list[Table]:
@@ -57,6 +60,7 @@ def _tables(variables: Mapping[str, Array], file: File, reading: Reading) -> lis
     """One domain, or a source and a target."""
 
     def find(kind: str, side: str = "", given: str | None = None) -> Array | None:
+        """The variable named `given`, or the one whose name matches, such as Xs or src_x."""
         pattern = f"({kind})({side})|({side})({kind})"
         named = [name for name in variables if re.fullmatch(pattern, name.lower().replace("_", ""))]
         if given and given in variables:

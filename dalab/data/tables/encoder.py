@@ -1,7 +1,7 @@
 """From a table's columns to a matrix of features, in a way that can be repeated on later rows."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -10,13 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from dalab.data import limits
-from dalab.data.cells import Array, Column, Nonzero
-from dalab.data.matrices import LARGE, Matrix, frozen, stays_sparse
-from dalab.data.reading import fold
-from dalab.data.spelling import NO, YES, Names
-from dalab.data.table import Table
+from dalab.data.matrices import LARGE, Array, Matrix, needs_double, read_only, stays_sparse
+from dalab.data.tables.cells import Column, SparseValues
 from dalab.data.tables.columns import columns_of, is_numeric, titles
 from dalab.data.tables.roles import Roles
+from dalab.data.tables.spelling import NO, YES, Vocabulary, fold
+from dalab.data.tables.table import Table
 from dalab.errors import InputError, listed
 
 LARGEST = 1e18  # its square must fit in single precision
@@ -26,36 +25,51 @@ TRUTH = dict.fromkeys((*YES, "1", "1.0"), 1.0) | dict.fromkeys((*NO, "0", "0.0")
 
 @dataclass(frozen=True)
 class Encoder:
-    """Numbers stay as they are, yes and no become 1 and 0, and so does each category."""
+    """Numbers stay as they are, yes and no become 1 and 0, and categories are one-hot encoded."""
 
-    titles: dict[str, str]  # of the feature columns
+    titles: dict[str, str]  # of the feature columns, by key
     roles: Roles
-    width: int  # of the widest table, for files without a header
-    headed: bool = False
-    categories: dict[str, Names] = field(default_factory=dict)
-    flags: frozenset[str] = frozenset()  # the columns of yes and no
-    notes: tuple[str, ...] = ()
+    width: int  # the number of columns of the widest table, for files without a header
+    has_header: bool = False
+    categories: dict[str, Vocabulary] = field(default_factory=dict)
+    booleans: frozenset[str] = frozenset()  # the columns of yes and no
+    notes: dict[str, list[str]] = field(default_factory=dict)  # on the spellings, by column
 
     @classmethod
-    def of(cls, tables: Sequence[Table], roles: Roles, forced: set[str]) -> "Encoder":
-        """The columns in `forced` are categories if they hold any text at all."""
-        categories, flags, notes, known = {}, set(), [], titles(tables)
+    def of(cls, tables: Sequence[Table], roles: Roles) -> "Encoder":
+        """A column that the user asked to keep is categorical if it holds any text at all."""
+        categories, booleans, notes, known = {}, set(), {}, titles(tables)
         for key in roles.features:
             columns = columns_of(tables, key)
-            if is_numeric(columns) and not (key in forced and any(len(c.words) for c in columns)):
+            if is_numeric(columns) and not (
+                key in roles.kept and any(len(c.text_rows) for c in columns)
+            ):
                 continue
             counts = [column.counts() for column in columns]
-            names = Names.of(counts)
+            names = Vocabulary.of(counts)
             if all(fold(name) in TRUTH for name in names):
-                flags.add(key)
+                booleans.add(key)
             else:
                 categories[key] = names
-                notes += names.notes(known[key], (cell for each in counts for cell in each))
+                notes[key] = names.notes(known[key], (cell for each in counts for cell in each))
         width = max(len(table.columns) for table in tables)
         features = {key: known[key] for key in roles.features}
         return cls(
-            features, roles, width, tables[0].headed, categories, frozenset(flags), tuple(notes)
+            features,
+            roles,
+            width,
+            tables[0].has_header,
+            categories,
+            frozenset(booleans),
+            notes,
         )
+
+    def without(self, left_out: Mapping[str, str]) -> "Encoder":
+        """An encoder of the other columns. `left_out` gives the reason for each."""
+        kept = {key: title for key, title in self.titles.items() if key not in left_out}
+        roles = replace(self.roles, features=[*kept], left_out={**self.roles.left_out, **left_out})
+        categories = {key: names for key, names in self.categories.items() if key in kept}
+        return replace(self, titles=kept, roles=roles, categories=categories)
 
     @cached_property
     def feature_names(self) -> list[str]:
@@ -69,7 +83,7 @@ class Encoder:
 
     @cached_property
     def spans(self) -> dict[str, slice]:
-        """Each column's features."""
+        """Each column's positions among the features."""
         sizes = [
             len(self.categories[k].spelled) if k in self.categories else 1 for k in self.titles
         ]
@@ -78,7 +92,7 @@ class Encoder:
 
     def is_numeric(self, key: str) -> bool:
         """Whether that column is a feature that holds numbers."""
-        return key in self.titles and key not in self.categories and key not in self.flags
+        return key in self.titles and key not in self.categories and key not in self.booleans
 
     def faults(self, table: Table) -> list[str]:
         """The cells that cannot be encoded: the first of each column, and how many more."""
@@ -87,11 +101,11 @@ class Encoder:
             if not self.is_numeric(key) or key not in table.columns:
                 continue
             column = table.columns[key]
-            if len(column.words):
-                cell = column.cells(column.words[:1])[0][:60]
+            if len(column.text_rows):
+                cell = column.cells(column.text_rows[:1])[0][:60]
                 found.append(
-                    f"{table.at(column.words[0], key)}: {cell!r} is text in a column of numbers"
-                    f"{_also(table, column.words)}. Correct it, leave the column out "
+                    f"{table.at(column.text_rows[0], key)}: {cell!r} is text in a column of numbers"
+                    f"{_also(table, column.text_rows)}. Correct it, leave the column out "
                     "(ignore_columns=), or keep it as categories (keep_columns=)."
                 )
             if (np.abs(column.values) > np.float64(LARGEST)).any():
@@ -113,37 +127,44 @@ class Encoder:
         columns = [table.columns[key] for key in self.titles if key in table.columns]
         cells, missing = shape[0] * shape[1], np.zeros(len(table), int)
         features = self._features(table, missing)
+        dtype = np.result_type(np.float32, *{column.values.dtype for column in columns})
+        if cells > LARGE and not any(
+            len(column.values) == len(table) and needs_double(column.values) for column in columns
+        ):
+            dtype = np.dtype(np.float32)
         if stays_sparse(cells, sum(len(column.values) for column in columns)):
-            return _sparse(features, shape), missing
+            return _sparse(features, shape, dtype), missing
         limits.check(cells, limits.MAX_CELLS, "cells, with one for each category", table.file)
-        exact = np.result_type(np.float32, *{column.values.dtype for column in columns})
-        return _dense(features, shape, np.float32 if cells > LARGE else exact), missing
+        return _dense(features, shape, dtype), missing
 
-    def _features(self, table: Table, missing: Array) -> Iterator[Array | Nonzero]:
-        """Each feature in turn. It adds their gaps to `missing`."""
+    def _features(self, table: Table, missing: Array) -> Iterator[Array | SparseValues]:
+        """Each feature in turn. Each row's count of missing cells is added to `missing`."""
         size = len(table)
         for key in self.titles:
             if key not in table.columns:  # a sparse file leaves out its zeros
-                yield Nonzero(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
+                zeros = SparseValues(size, np.zeros(0, np.int32), np.zeros(0, np.float32))
+                yield from [zeros] * (self.spans[key].stop - self.spans[key].start)
                 continue
             column = table.columns[key]
             if key in self.categories:
                 unknown, *hot = _rows_by_name(column, self.categories[key])
                 missing[unknown] += 1
-                yield from (Nonzero(size, rows, np.ones(len(rows), np.float32)) for rows in hot)
+                yield from (
+                    SparseValues(size, rows, np.ones(len(rows), np.float32)) for rows in hot
+                )
                 continue
             stored = column.stored
-            if key in self.flags:
+            if key in self.booleans:
                 cells, codes = column.distinct
                 stored = np.array([TRUTH.get(fold(cell), np.nan) for cell in cells])[codes]
-            if isinstance(stored, Nonzero):
+            if isinstance(stored, SparseValues):
                 missing[stored.rows] += np.isnan(stored.values)
             else:
                 missing += np.isnan(stored)
             yield stored
 
 
-def _rows_by_name(column: Column, names: Names) -> list[Array]:
+def _rows_by_name(column: Column, names: Vocabulary) -> list[Array]:
     """The rows whose category is missing or was not seen before, then those of each category."""
     cells, codes = column.distinct
     numbers: dict[str | None, int] = {name: i for i, name in enumerate(names, 1)}
@@ -152,26 +173,27 @@ def _rows_by_name(column: Column, names: Names) -> list[Array]:
     return np.split(np.argsort(found, kind="stable").astype(np.int32), ends[:-1])
 
 
-def _dense(features: Iterator[Array | Nonzero], shape: tuple[int, int], dtype: Any) -> Array:
+def _dense(features: Iterator[Array | SparseValues], shape: tuple[int, int], dtype: Any) -> Array:
     X = np.empty(shape, dtype)
     for start in range(0, shape[1], BLOCK):
         block = [Column("", each).numbers for each in islice(features, BLOCK)]
         X[:, start : start + BLOCK] = np.array(block, dtype).T
-    return frozen(X)
+    return read_only(X)
 
 
-def _sparse(features: Iterator[Array | Nonzero], shape: tuple[int, int]) -> Matrix:
+def _sparse(features: Iterator[Array | SparseValues], shape: tuple[int, int], dtype: Any) -> Matrix:
     every = np.arange(shape[0], dtype=np.int32)
     parts = [
-        each if isinstance(each, Nonzero) else Nonzero(shape[0], every, each) for each in features
+        each if isinstance(each, SparseValues) else SparseValues(shape[0], every, each)
+        for each in features
     ]
-    values = np.concatenate([part.values for part in parts], dtype=np.float32)
+    values = np.concatenate([part.values for part in parts], dtype=dtype)
     starts = np.cumsum([0, *(len(part.rows) for part in parts)], dtype=np.int32)
     X = sparse.csc_array(
         (values, np.concatenate([part.rows for part in parts]), starts), shape
     ).tocsr()
     X.eliminate_zeros()
-    return frozen(X)
+    return read_only(X)
 
 
 def _also(table: Table, rows: Array) -> str:

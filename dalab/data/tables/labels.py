@@ -2,52 +2,87 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from dalab.data import limits
-from dalab.data.cells import Array
-from dalab.data.spelling import NUMBER, WHOLE, Names, as_number, is_mark
+from dalab.data.matrices import Array
+from dalab.data.tables.columns import Tables, titles
+from dalab.data.tables.domains import DomainRows
+from dalab.data.tables.spelling import NUMBER, WHOLE, Vocabulary, as_number, is_missing_marker
+from dalab.data.tables.value_labels import Coding, ValueLabels
 from dalab.errors import InputError, listed
 
-FEW = 20  # classes, which may be any numbers
+FEW = 20  # up to this many distinct numbers are classes, and never a continuous label
 
 Classes = dict[str, dict[str, Any]]  # for each domain, each cell's class or None
 
 
 @dataclass(frozen=True)
 class Labels:
-    title: str
-    cells: Mapping[str, tuple[list[str], Array]]  # by domain: the different cells, and each row's
-    counts: Mapping[str, Counter[str]]
+    """The label column's cells as they are stored, for each domain that has the column."""
 
-    def labelled_shares(self) -> dict[str, float]:
-        """Before the sources are known: the share of each domain's rows that seem labelled."""
-        files = Counter(cell for counts in self.counts.values() for cell in counts)
-        several = [
+    title: str
+    cells: Mapping[str, tuple[list[str], Array]]  # the different cells, and each row's index
+    counts: Mapping[str, Counter[str]]
+    value_labels: Mapping[str, ValueLabels]
+
+    @classmethod
+    def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> "Labels":
+        cells, counts, value_labels = {}, {}, {}
+        for part in parts:
+            if column := tables[part.table].columns.get(key):
+                stored = column.codes or column
+                cells[part.name] = stored.distinct[0], stored.distinct[1][part.rows]
+                counts[part.name] = stored.counts(part.rows)
+                value_labels[part.name] = column.value_labels or {}
+        return cls(titles(tables)[key], cells, counts, value_labels)
+
+    def _read(self, deciding: Collection[str]) -> tuple[Classes, dict[str, Counter[str]]]:
+        """By domain: each stored cell's text, with value labels as the `deciding` domains have
+        them; and the counts of those texts."""
+        coding = Coding.of(
+            [(c, self.value_labels[d]) for d, c in self.counts.items() if d in deciding]
+        )
+        texts, counts = {}, {domain: Counter[str]() for domain in self.counts}
+        for domain, stored in self.counts.items():
+            read = coding.applied([*stored], self.value_labels[domain])
+            texts[domain] = dict(zip(stored, read, strict=True))
+            for cell, text in texts[domain].items():
+                counts[domain][text] += stored[cell]
+        return texts, counts
+
+    def labelled_fractions(self) -> dict[str, float]:
+        """The fraction of each domain's rows that seem labelled, before the sources are known."""
+        by_domain = self._read(self.counts)[1]
+        occurrences = Counter(cell for counts in by_domain.values() for cell in counts)
+        varied = [
             counts
-            for counts in self.counts.values()
-            if len(counts) > 1 and not all(map(is_mark, counts))
+            for counts in by_domain.values()
+            if len(counts) > 1 and not all(map(is_missing_marker, counts))
         ]
-        discrete = [counts for counts in several if not _is_continuous(counts)]
-        names = Names.of(discrete or several)
-        shares = {}
-        for domain, counts in self.counts.items():
-            known = [c for c in counts if not is_mark(c) or (names(c) and files[c] >= len(several))]
-            if (several and _is_placeholder(counts, names)) or (
-                discrete and _is_continuous(counts)
-            ):
+        discrete = [counts for counts in varied if not _is_continuous(counts)]
+        names = Vocabulary.of(discrete or varied)
+        fractions = {}
+        for domain, counts in by_domain.items():
+            known = [
+                cell
+                for cell in counts
+                if not is_missing_marker(cell) or (names(cell) and occurrences[cell] >= len(varied))
+            ]
+            if (varied and _is_placeholder(counts, names)) or (discrete and _is_continuous(counts)):
                 known = []
-            shares[domain] = sum(counts[cell] for cell in known) / counts.total()
-        return shares
+            fractions[domain] = sum(counts[cell] for cell in known) / counts.total()
+        return fractions
 
     def classes(self, sources: Collection[str]) -> tuple[Classes, list[str]]:
-        """With notes on what was merged, and what was taken as no label."""
-        own = [counts for domain, counts in self.counts.items() if domain in sources]
-        names, where = Names.of(own), f"Column {self.title!r}"
+        """Each cell's class, and notes on merged spellings and on what was taken as no label."""
+        texts, by_domain = self._read(sources)
+        own = [counts for domain, counts in by_domain.items() if domain in sources]
+        names, where = Vocabulary.of(own), f"Column {self.title!r}"
         if _is_continuous(sum(own, Counter[str]())):
             raise InputError(
                 f"{where} has {len(names.spelled):,} different values, so it looks continuous. "
@@ -56,9 +91,9 @@ class Labels:
         limits.check(len(names.spelled), limits.MAX_CLASSES, "classes", where)
         convert = _number_type(list(names))
         classes: Classes = {}
-        notes = []
-        for domain, counts in self.counts.items():
-            found = {cell: names(cell) for cell in counts}
+        notes, used = [], set[str]()
+        for domain, counts in by_domain.items():
+            found: dict[str, Any] = {text: names(text) for text in counts}
             if domain not in sources and own and any(found.values()):
                 if _is_placeholder(counts, names):
                     notes.append(f"{domain} is unlabelled: every label is {next(iter(counts))!r}.")
@@ -66,21 +101,25 @@ class Labels:
                 elif _is_continuous(counts) and len({*found.values()} - {*names}) > FEW:
                     notes.append(f"{domain} is unlabelled: its labels do not look like classes.")
                     found = dict.fromkeys(counts)
-            classes[domain] = {
-                cell: convert(as_number(name))
-                if convert and name and _is_like(name, convert)
-                else name
-                for cell, name in found.items()
-            }
-        cells = {
-            cell for found in classes.values() for cell, name in found.items() if name is not None
-        }
-        notes += names.notes(self.title, cells)
-        if marks := [repr(name) for name in names if is_mark(name)]:
-            notes.append(f"{where}: {listed(marks)} was taken as a class, not as a missing label.")
+            used |= {text for text, name in found.items() if name is not None}
+            for text, name in found.items():
+                if convert and name and _is_like(name, convert):
+                    found[text] = convert(as_number(name))
+            classes[domain] = {cell: found[text] for cell, text in texts[domain].items()}
+        notes += names.notes(self.title, used)
+        if markers := [repr(name) for name in names if is_missing_marker(name)]:
+            notes.append(
+                f"{where}: {listed(markers)} was taken as a class, not as a missing label."
+            )
         return classes, notes
 
-    def of(self, domain: str, classes: Classes) -> Array | None:
+    def numbered(self, domain: str, classes: Mapping[str, Any]) -> Array:
+        """A number for each row's class, or -1, given each cell's class."""
+        cells, codes = self.cells[domain]
+        numbers: dict[object, int] = {None: -1}
+        return np.array([numbers.setdefault(classes.get(c), len(numbers)) for c in cells])[codes]
+
+    def y(self, domain: str, classes: Classes) -> Array | None:
         found = classes.get(domain, {})
         if all(value is None for value in found.values()):
             return None
@@ -89,17 +128,17 @@ class Labels:
         return np.array([found.get(cell, 0) for cell in cells], None if plain else object)[codes]
 
 
-def _is_placeholder(counts: Counter[str], names: Names) -> bool:
-    """Whether all rows hold one cell, which is a mark or else no known class."""
+def _is_placeholder(counts: Counter[str], names: Vocabulary) -> bool:
+    """Whether all rows hold one cell, which is a missing-value marker or no known class."""
     cell = next(iter(counts))
     return len(counts) == 1 and (
         names.key(cell) not in names.spelled
-        or (is_mark(cell) and len(cell) > 2 and counts[cell] > 1)
+        or (is_missing_marker(cell) and len(cell) > 2 and counts[cell] > 1)
     )
 
 
 def _is_continuous(counts: Counter[str]) -> bool:
-    rows = sum(count for cell, count in counts.items() if not is_mark(cell))
+    rows = sum(count for cell, count in counts.items() if not is_missing_marker(cell))
     fractional = any(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell) for cell in counts)
     return len(counts) > FEW and len(counts) > rows / (4 if fractional else 2)
 
