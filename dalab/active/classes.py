@@ -49,6 +49,13 @@ class Spelling:
         self.labels = {label: label for label in labels}
         self.exact = {str(label): label for label in labels}
         self.exact |= {data.class_name(label): label for label in labels}
+        for table in filter(None, (domain.table for domain in data.domains.values())):
+            column = table.columns.get(data.label_column)
+            # In SPSS and Stata files, a code stands for the class that it labels.
+            names = column.value_labels or {} if column else {}
+            self.exact = {
+                c: self.exact[n] for c, n in names.items() if n in self.exact
+            } | self.exact
         self.loose: dict[str, list[Any]] = {}
         for name, label in self.exact.items():
             self.loose.setdefault(key_of(name), []).append(label)

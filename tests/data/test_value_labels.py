@@ -122,3 +122,9 @@ def test_domains_and_ids_keep_their_labels_beside_a_code_without_one(save):
     assert data["7"].ids.tolist() == ["P58", "59"]
     for later in save("later", rows[57:59], **labels), rows[57:59]:
         assert [part.name for part in read_later(data, later, ["oslo"]).parts] == ["7", "oslo"]
+
+
+def test_an_answer_may_be_a_class_s_code(save):
+    data = dalab.load([save(name, survey(i), label=PLACES) for i, name in enumerate("ab")])
+    run = dalab.Run(data, ["a"], ["b"]).with_answers({0: 1, 1: "3", 2: 2.0, 3: "Ward"})
+    assert list(run.answers.values()) == ["home", "theatre", "ward", "ward"]

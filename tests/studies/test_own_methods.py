@@ -240,3 +240,13 @@ def test_the_command_names_code_and_a_settings_file_does_not(tmp_path):
     assert "imports nothing" in dalab_("run", "s.json").stderr
     printed = dalab_("run", "s.json", "--method", "mine:Stretched", "--json").stdout
     assert json.loads(printed)["parameters"]["extra"] == 2
+
+
+def test_an_estimator_gets_numbers_in_their_own_precision():
+    a, b = (
+        wards(seed).eval("time = 1.7e9 + (label == 'ill') + `Age (y)` / 100") for seed in (0, 1)
+    )
+    data = dalab.load({"a": a, "b": b}, keep_columns="time")
+    result = dalab.solve(dalab.Run(data, ["a"], ["b"], make_pipeline(StandardScaler(), SVC())))
+    assert result.accuracy > 0.97
+    assert (dalab.label_later(result, b.drop(columns="label")).prediction == b.label).mean() > 0.97

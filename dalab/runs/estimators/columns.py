@@ -11,8 +11,8 @@ from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from dalab.core.arrays import Array
 from dalab.data import Dataset
-from dalab.data.reading import fold
 from dalab.data.tables.encoder import TRUTH
+from dalab.data.tables.spelling import fold
 
 ENCODERS = ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
@@ -31,11 +31,13 @@ class Columns:
     @classmethod
     def of(cls, data: Dataset) -> "Columns | None":
         """None where the features have no names of the user's."""
-        if not (encoder := data.encoder) or not encoder.headed:
+        if not (encoder := data.encoder) or not encoder.has_header:
             return None
         given = []
         for key, title in encoder.titles.items():
-            values = _no_and_yes(data, key) if key in encoder.flags else encoder.categories.get(key)
+            values = (
+                _no_and_yes(data, key) if key in encoder.booleans else encoder.categories.get(key)
+            )
             given.append((title, encoder.spans[key].start, tuple(values or ())))
         return cls(tuple(data.feature_names), tuple(given))
 

@@ -1,16 +1,15 @@
 """A user's finished model as a dalab method."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from dalab.core.arrays import Array
-from dalab.core.classifiers import Classifier
+from dalab.core.reduction import Reduction
 from dalab.data.matrices import dense
-from dalab.data.spelling import key_of
+from dalab.data.tables.spelling import key_of
 from dalab.errors import InputError, listed
 from dalab.methods.base.adapter import Step, unchanged
 from dalab.methods.base.problem import Problem
@@ -21,22 +20,12 @@ from dalab.runs.estimators.wrapped import Wrapped
 class Frozen(Wrapped):
     """Labels the target with a fitted model, which reads the rows as they are given."""
 
-    def fit(self, X: Any, *args: Any, **options: Any) -> Self:
-        self._given = X
-        try:
-            return super().fit(X, *args, **options)
-        finally:
-            del self._given
-
     def _steps(self, problem: Problem) -> Iterator[Step]:
         model = _Model(self.estimator.estimator, self.columns, self.classes_)
         yield Step(unchanged, model, model.predict(self._given[problem.order[problem.target]]))
 
-    def _classify(
-        self, X: Any, sample_domain: Any, ask: Callable[[Classifier, Array], Array]
-    ) -> Array:
-        check_is_fitted(self)
-        return ask(self.classifier_, X)
+    def _reads_given_rows(self, reduction: Reduction | None) -> bool:
+        return True
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from dalab.core.arrays import Array
-from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
+from dalab.core.classifiers import Classifier
+from dalab.core.reduction import Reduction, dense
+from dalab.methods.base.adapter import Adapter, Embedder, Step, by_domain, unchanged
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Preprocess
 from dalab.runs.estimators.columns import Columns, encodes_categories
@@ -43,8 +45,29 @@ class Wrapped(Adapter):
     columns: Columns | None = None
     preprocess: Preprocess = "none"
 
+    def fit(self, X: Any, *args: Any, **options: Any) -> Self:
+        self._given = X
+        try:
+            return super().fit(X, *args, **options)
+        finally:
+            del self._given
+
+    def _reads_given_rows(self, reduction: Reduction | None) -> bool:
+        """Unscaled rows keep their double precision."""
+        return self.preprocess == "none" and not reduction
+
+    def _classify(
+        self, X: Any, sample_domain: Any, ask: Callable[[Classifier, Array], Array]
+    ) -> Array:
+        if not self._reads_given_rows(self.reduction_):
+            return super()._classify(X, sample_domain, ask)
+        own, X = self._step.own_classifiers, self._rows(X, reset=False)
+        return by_domain(lambda X, id_: ask(own.get(id_, self.classifier_), X), X, sample_domain)
+
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        estimator, X = clone(self.estimator), problem.X.astype(float)
+        as_given = self._reads_given_rows(problem.reduction)
+        X = (dense(self._given[problem.order]) if as_given else problem.X).astype(float)
+        estimator = clone(self.estimator)
         # The seed is added to the estimator's own, so that seed 0 leaves it as it was written.
         seeds = {
             name: (value if isinstance(value, int) else 0) + self.random_state
@@ -128,7 +151,7 @@ class _View:
         return np.eye(len(self.fitted.classes))[self.predict(X)]
 
     def _call(self, estimator: Any, name: str, X: Array) -> Any:
-        method, X = getattr(estimator, name), X.astype(float)
+        method, X = getattr(estimator, name), dense(X).astype(float)
         if not self.fitted.adapts:
             return method(self.fitted.frame(X))
         offered = {"sample_domain": np.full(len(X), self.domain), "allow_source": True}
