@@ -4,10 +4,10 @@ from dalab.data import Dataset, Domain, load
 from dalab.errors import InputError
 from dalab.plots.plot import plot
 from dalab.projects.archive import open_run
-from dalab.runs.asking import ask
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.outputs import adapted_features, label_later, predictions, probabilities
 from dalab.runs.presets import preset
+from dalab.runs.questions import ask
 from dalab.runs.result import Result, solve
 from dalab.runs.run import Run
 from dalab.runs.saved import save_run

@@ -32,8 +32,8 @@ with middle:
 with right:
     seeds = pick_seeds()
 
-if by == "parts" and not run.kind.ablations:
-    st.info(f"{run.kind.title} has no parts to drop. Choose another method, or drop sources.")
+if by == "parts" and not run.algorithm.ablations:
+    st.info(f"{run.algorithm.title} has no parts to drop. Choose another method, or drop sources.")
     st.stop()
 if by == "sources" and all(len(each.sources) == 1 for each in runs):
     st.info("Choose two or more sources in the sidebar to see what each contributes.")

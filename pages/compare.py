@@ -27,7 +27,7 @@ from dalab.ui.tables import show_grid
 run = pick_run()
 page_heading(
     "Compare",
-    f"{run.kind.title} runs as set in the sidebar, and the other methods with their "
+    f"{run.algorithm.title} runs as set in the sidebar, and the other methods with their "
     f"{'presets, if any' if run.preset else 'defaults'}. Differences are from the first method.",
 )
 asked = state.choices().get("methods", [*USUAL, run.method])

@@ -4,7 +4,7 @@ import streamlit as st
 
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import colorings
-from dalab.runs.result import solved
+from dalab.runs.result import solve_cached
 from dalab.runtime import idle
 from dalab.ui import (
     ahead,
@@ -22,7 +22,7 @@ from dalab.ui.text import friendly_errors
 run = pick_run()
 idle.claim(run.fit_key)
 panels = ["progress", "answer", "replay", "samples", "classes", "terms", "pinned"]
-if run.method == "auto":
+if run.algorithm.diagnoses:
     panels.append("decisions")
 first = "progress" if any(run.data[name].labelled.any() for name in run.targets) else "answer"
 
@@ -46,7 +46,7 @@ if panel in ("progress", "replay"):
     left, right = below.columns(2)
     curve = left.container(key="curve").empty()
 
-nearest = solved(run.source_only())
+nearest = solve_cached(run.source_only())
 result = explore.fit_live(run, nearest, curve, report)
 with scores:
     explore.show_scores(result, nearest)

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dalab.plots.shift import class_shares, what_changed
+from dalab.plots.shift import class_proportions, what_changed
 from dalab.ui import shift as parts
 from dalab.ui.charts import chart
 from dalab.ui.picker import pick_run
@@ -22,7 +22,7 @@ with left.container(key="changed"):
     chart(what_changed(shift), "what-changed")
 with right:
     with st.container(key="shares"):
-        chart(class_shares(shift), "class-shares")
+        chart(class_proportions(shift), "class-shares")
     parts.show_nearest(shift)
 parts.show_unfamiliar(shift)
 show_notes([*shift.notes, *run.data.notes])

@@ -9,9 +9,9 @@ that the rows were chosen for being hard.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
-from dalab.core.arrays import Array, evenly_spaced
+from dalab.core.arrays import Array
 
 LEVEL = 0.9
 A, B = (grid.ravel() for grid in np.meshgrid(np.linspace(-5, 5, 401), np.linspace(0.2, 1.6, 8)))
@@ -38,8 +38,8 @@ def estimate_accuracy(
     """Of the rows with that `confidence`. `held_out` and `right` describe the answered rows.
     `calibrated_on` counts the source rows, and is None unless the shift is explained."""
     sample = np.quantile(confidence, (np.arange(CONFIDENCES) + 0.5) / CONFIDENCES)
-    chances = special.expit(_log_odds(sample))
-    mean, variance = chances.mean(1), (chances * (1 - chances)).mean(1)
+    probabilities = special.expit(_log_odds(sample))
+    mean, variance = probabilities.mean(1), (probabilities * (1 - probabilities)).mean(1)
     likelihood = special.log_expit(np.where(right, 1, -1) * _log_odds(held_out)).sum(1)
     likelihood = np.exp(likelihood - likelihood.max())
 
@@ -70,17 +70,3 @@ def _log_odds(confidence: Array) -> Array:
 
 def _normal(a: tuple[float, float], b: tuple[float, float]) -> Array:
     return special.softmax(-0.5 * ((A - a[0]) / a[1]) ** 2 - 0.5 * ((B - b[0]) / b[1]) ** 2)
-
-
-def sharpened(chances: Array, power: float) -> Array:
-    return special.softmax(np.float32(power) * np.log(chances + np.float32(1e-6)), axis=1)
-
-
-def power_for(chances: Array, confidence: float) -> float:
-    """The power at which `sharpened` has that mean confidence, or comes nearest to it."""
-    sample = chances[np.argsort(chances.max(1))[evenly_spaced(len(chances), 2000)]].astype(float)
-
-    def gap(exponent: float) -> float:
-        return abs(sharpened(sample, np.exp(exponent)).max(1).mean() - confidence)
-
-    return float(np.exp(optimize.minimize_scalar(gap, bounds=(-4, 3), options={"xatol": 1e-3}).x))

@@ -1,59 +1,51 @@
-"""What a fit makes of target rows once it has heard some answers."""
+"""A fit's predictions before any answers, and after them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from dalab.active.accuracy_range import sharpened
-from dalab.active.clusters import Clusters
-from dalab.active.correction import Correction, Opinions
+from dalab.active.correction import Correction, Predicted
 from dalab.active.similarity import Similarity
-from dalab.autoda import alternatives
-from dalab.autoda.alternatives import Candidates
+from dalab.active.temperature import tempered
 from dalab.core.arrays import Array
 from dalab.methods.base.adapter import Adapter, by_domain
 from dalab.runtime.parallel import own_threads
 
-POOL = 1000  # target rows that stand for all of them
-MAX_CHANCES = 4_000_000  # rows times classes, past which the fit is the only candidate
-SURER = 3  # the power of a second candidate: the fit, if it doubts itself too much
-SURER_PRIOR = {True: 0.03, False: 0.5}  # by whether the fit calibrates itself
-CLUSTER_PRIOR = {True: 0.03, False: 0.25}  # against its start's, by whether the shift is explained
+SAMPLE = 1000  # target rows, from which the kernel is set up
+MAX_PROBABILITIES = 4_000_000  # rows times classes, past which the fit is the only candidate
+
+# By `sample_domain`: from rows as they are given to further candidates' probabilities.
+Alternatives = Mapping[int, Callable[[Array], list[Array]]]
 
 
 @dataclass(frozen=True)
-class Reader:
-    """From target rows, as they are given, to the candidates' opinions of them: the fit's and the
-    `others`, then the `clusters` that grew from each, and last the fit made surer."""
+class Candidates:
+    """The classifiers among which the answers choose: the fit, and any alternatives to it."""
 
     model: Adapter
-    power: float  # calibrates the model's probabilities
+    temperature: float  # calibrates the model's probabilities
     similarity: Similarity
-    others: dict[int, Candidates]  # by `sample_domain`; AutoDA alone has them
-    clusters: Sequence[Clusters] = ()
+    alternatives: Alternatives
 
-    def __call__(self, X: Array, domain: Array) -> Opinions:
-        chances = [sharpened(self.model.predict_proba(X, domain), self.power)]
-        views = self.similarity(np.asarray(self.model.transform(X, domain)), chances[0])
-        if self.others:
-            found = by_domain(lambda rows, id_: np.stack(self.others[id_](rows), 1), X, domain)
-            chances += list(found.swapaxes(0, 1))
-        if self.clusters:
-            chances += [each(views["position"]) for each in self.clusters]
-            chances.append(sharpened(chances[0], SURER))
-        return Opinions(views, np.array(chances, np.float32))
+    def __call__(self, X: Array, domain: Array) -> Predicted:
+        probabilities = [tempered(self.model.predict_proba(X, domain), self.temperature)]
+        views = self.similarity(np.asarray(self.model.transform(X, domain)), probabilities[0])
+        if self.alternatives:
+            others = by_domain(lambda X, id_: np.stack(self.alternatives[id_](X), 1), X, domain)
+            probabilities += list(others.swapaxes(0, 1))
+        return Predicted(views, np.array(probabilities, np.float32))
 
 
 @dataclass(frozen=True)
 class Prior:
-    """All that learning and asking need of a fit. No answer changes it."""
+    """All that active learning needs of a fit. No answer changes it."""
 
-    reader: Reader
-    opinions: Opinions  # of the fitted target rows
+    candidates: Candidates
+    predicted: Predicted  # the fitted target rows
     weights: Array  # of the candidates
-    order: Array  # the target rows, in an order that their content decides
+    order: Array  # the target rows, shuffled in a way that their content decides
 
     @classmethod
     def of(
@@ -61,61 +53,41 @@ class Prior:
         model: Adapter,
         rows: tuple[Array, Array],
         order: Array,
-        power: float,
-        explained: bool,
-        others: dict[int, Candidates],
+        temperature: float,
+        alternatives: Alternatives,
+        weights: Sequence[float],
     ) -> "Prior":
-        """A `power` of 1 means that the model calibrates itself."""
+        """`rows` are the target's `X` and `sample_domain`. The `weights` are the alternatives',
+        against the fit's 1."""
         X, domain = rows
-        pool = X[order[:POOL]], domain[order[:POOL]]
-        Z, chances = np.asarray(model.transform(*pool)), model.predict_proba(*pool)
-        similarity = Similarity.of(Z, sharpened(chances, power), _is_projected(Z, model))
-        reader, weights = Reader(model, power, similarity, {}), np.ones(1)
-        if len(order) * len(model.classes_) <= MAX_CHANCES:
-            if others:
-                reader = replace(reader, others=others)
-                weights = np.r_[1, [alternatives.PRIOR[explained]] * len(alternatives.NAMES[1:])]
-            start = reader(*pool)
-            clusters = [Clusters.of(start.views["position"], each) for each in start.chances]
-            reader = replace(reader, clusters=clusters)
-            weights = np.r_[weights, CLUSTER_PRIOR[explained] * weights, SURER_PRIOR[power == 1]]
-        return cls(reader, reader(X, domain), weights, order)
-
-
-def _is_projected(Z: Array, model: Adapter) -> bool:
-    return Z.shape[1] != model.n_features_in_
+        sample = X[order[:SAMPLE]], domain[order[:SAMPLE]]
+        Z = np.asarray(model.transform(*sample))
+        probabilities = tempered(model.predict_proba(*sample), temperature)
+        similarity = Similarity.of(Z, probabilities, Z.shape[1] != model.n_features_in_)
+        if not alternatives or len(order) * len(model.classes_) > MAX_PROBABILITIES:
+            alternatives, weights = {}, ()
+        candidates = Candidates(model, temperature, similarity, alternatives)
+        return cls(candidates, candidates(X, domain), np.r_[1.0, weights], order)
 
 
 @dataclass(frozen=True)
-class Learnt:
-    classes: Array  # the fit's, then any that the answers named
+class Posterior:
+    classes: Array  # the fit's, then any that only the answers have
     positions: Array  # of the answered rows
     labels: Array  # their answers, as positions in `classes`
     correction: Correction
-    chances: Array  # of the fitted target rows
+    probabilities: Array  # of the fitted target rows
 
     @classmethod
-    def of(cls, answers: Mapping[int, Any], prior: Prior) -> "Learnt":
-        classes = with_new_classes(prior.reader.model.classes_, answers)
+    def of(cls, prior: Prior, answers: Mapping[int, Any]) -> "Posterior":
+        classes = prior.candidates.model.classes_
+        if new := {*answers.values()}.difference(classes.tolist()):
+            classes = np.array([*classes.tolist(), *sorted(new, key=str)], object)
         numbers = {label: number for number, label in enumerate(classes.tolist())}
         positions = prior.order[np.isin(prior.order, list(answers))]
         labels = np.array([numbers[answers[position]] for position in positions.tolist()])
         with own_threads():
-            correction = Correction.fit(prior.opinions[positions], labels, prior.weights)
-            chances = correction(prior.opinions)
-        chances[positions] = labels[:, None] == np.arange(len(classes))
-        return cls(classes, positions, labels, correction, chances)
-
-    @property
-    def support(self) -> dict[str, float]:
-        """The share of the vote that each candidate has, with those that derive from it."""
-        *weights, surer = self.correction.weights.sum(1).tolist()
-        if len(weights) <= 2:
-            return {}
-        own, *others = np.reshape(weights, (2, -1)).sum(0).tolist()
-        return dict(zip(alternatives.NAMES, [own + surer, *others], strict=True))
-
-
-def with_new_classes(classes: Array, answers: Mapping[int, Any]) -> Array:
-    new: set[Any] = {*answers.values()}.difference(classes.tolist())
-    return np.array([*classes.tolist(), *sorted(new, key=str)], object) if new else classes
+            correction = Correction.fit(prior.predicted[positions], labels, prior.weights)
+            probabilities = correction(prior.predicted)
+        probabilities[positions] = labels[:, None] == np.arange(len(classes))
+        return cls(classes, positions, labels, correction, probabilities)

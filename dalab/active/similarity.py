@@ -1,4 +1,4 @@
-"""How alike two target rows are, for the purpose of carrying an answer from one to the other."""
+"""The kernel by which one row's answer bears on other target rows."""
 
 from dataclasses import dataclass
 
@@ -9,57 +9,47 @@ from dalab.core.axes import centred_directions
 from dalab.core.kernel import rbf
 
 AXES = 32
-CLIP = 4  # deviations, so that a few far rows set no distance
+CLIP = 4  # standard deviations, so that a few outliers do not set the distances
 FLOOR = 0.02  # added to a probability before its logarithm
-EVERYWHERE = 0.1  # the weight of a constant kernel, which shifts the class shares
-# The weight and the width, in median distances, of the RBF kernel on each view.
-KERNELS = {"position": (0.4, 0.5), "relevant": (0.3, 0.6), "opinion": (0.3, 0.7)}
+WIDTH = 0.5  # of each RBF kernel, in median distances
 
 Views = dict[str, Array]
 
 
 @dataclass(frozen=True)
 class Similarity:
-    """A sum of RBF kernels on three views of a row: its position on the leading axes, the same
-    with the axes weighted by how well they tell the classes apart, and the fit's opinion of it."""
+    """The mean of two RBF kernels: on a row's principal components in the adapted space, and on
+    its predicted log-probabilities."""
 
     centre: Array
     stretch: Array | None  # None for a projection, whose rows count by their direction
     basis: Array
-    relevance: Array
-    medians: dict[str, float]
+    widths: dict[str, float]
 
     @classmethod
-    def of(cls, Z: Array, chances: Array, projected: bool) -> "Similarity":
-        """From a sample of the target's rows in the adapted space, and the fit's probabilities."""
+    def of(cls, Z: Array, probabilities: Array, projected: bool) -> "Similarity":
+        """From a sample of the target's rows in the adapted space."""
         centre, deviation = Z.mean(0), Z.std(0)
         stretch = None if projected else 1 / np.where(deviation > 0, deviation, np.inf)
-        scaled = _scaled(Z, centre, stretch)
-        basis = centred_directions(scaled, 2 * AXES)[0][:, :AXES]
-        position = scaled @ basis
-        position = position - position.mean(0)
-        sizes = chances.sum(0) + 1e-9
-        between = sizes @ (chances.T @ position / sizes[:, None]) ** 2 / len(Z)
-        relevance = np.sqrt(between) / (position.var(0) + 1e-9 + 0.1 * position.var(0).mean())
-        views = cls(centre, stretch, basis, relevance, dict.fromkeys(KERNELS, 1.0))(Z, chances)
-        medians = {name: _median_distance(view) for name, view in views.items()}
-        return cls(centre, stretch, basis, relevance, medians)
+        basis = centred_directions(_scaled(Z, centre, stretch), 2 * AXES)[0][:, :AXES]
+        views = cls(centre, stretch, basis, {})(Z, probabilities)
+        return cls(
+            centre, stretch, basis, {n: WIDTH * _median_distance(v) for n, v in views.items()}
+        )
 
-    def __call__(self, Z: Array, chances: Array) -> Views:
-        position = _scaled(Z, self.centre, self.stretch) @ self.basis
+    def __call__(self, Z: Array, probabilities: Array) -> Views:
+        """The rows as `kernel` takes them."""
         views = {
-            "position": position,
-            "relevant": position * self.relevance,
-            "opinion": np.log1p(chances / FLOOR),
+            "position": _scaled(Z, self.centre, self.stretch) @ self.basis,
+            "prediction": np.log1p(probabilities / FLOOR),
         }
-        return {name: (v / self.medians[name]).astype(np.float32) for name, v in views.items()}
+        return {
+            name: (v / self.widths.get(name, 1)).astype(np.float32) for name, v in views.items()
+        }
 
 
 def kernel(first: Views, second: Views) -> Array:
-    total = np.full((len(first["position"]), len(second["position"])), EVERYWHERE)
-    for name, (weight, width) in KERNELS.items():
-        total += weight * rbf(first[name].astype(float) / width, second[name].astype(float) / width)
-    return total
+    return np.mean([rbf(first[n].astype(float), second[n].astype(float)) for n in first], 0)
 
 
 def _scaled(Z: Array, centre: Array, stretch: Array | None) -> Array:

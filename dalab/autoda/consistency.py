@@ -1,4 +1,4 @@
-"""What can be said about a labelling of the target, or about a source, without target labels."""
+"""Checks of predicted target labels that need no true ones."""
 
 from dataclasses import dataclass
 

@@ -32,7 +32,7 @@ class Report:
     trust: dict[int, float]  # by `sample_domain`, as are the next two
     dropped: list[int]
     kinds: dict[int, str]  # of each target's shift
-    weights: dict[str, float]  # each answer's share of the vote
+    weights: dict[str, float]  # of each correction or voter in the predictions
     checks: dict[str, Checks] = field(default_factory=dict)  # by voter, if any voted
 
     @property
@@ -41,16 +41,16 @@ class Report:
 
     @property
     def helped(self) -> float:
-        """The share of the vote that went to adapted answers. It is no probability."""
+        """The weight of the corrections and voters that adapt. It is no probability."""
         return sum(w for name, w in self.weights.items() if not name.startswith("source-only"))
 
 
 class AutoDA(Adapter):
     """Finds the simplest explanation of the shift, and corrects only that.
 
-    It starts from a blend of stock classifiers on the sources that it trusts. Statistical tests
-    decide between no shift, other class shares, an offset and a deeper shift. Only for the last,
-    and with many features, does it rotate and project. `report_` holds the evidence.
+    It starts from an ensemble that is trained on the sources that it trusts. Two-sample tests
+    decide between no shift, label shift, an offset and a deeper shift. Only for the last, and with
+    many features, do several methods vote. `report_` holds the evidence.
     """
 
     id = "auto"
@@ -95,8 +95,8 @@ class AutoDA(Adapter):
             yield _corrected(problem, found, report)
 
     def _voters_can_help(self, problem: Problem, found: Diagnosis, skip: Collection[str]) -> bool:
-        """Whether there are many features, and the voters' scaling keeps what tells the classes
-        apart: it may lose on the sources no more than the blend expects to lose on the target."""
+        """Whether there are many features, and the voters' scaling keeps the classes apart: it may
+        lose no more accuracy on the sources than the ensemble expects to lose on the target."""
         source = found.pooled
         if {"rotation", "projection"} <= {*skip}:
             return False
@@ -104,11 +104,11 @@ class AutoDA(Adapter):
             return False
         scaled = problem.rescaled(self.preprocess).without(found.dropped)
         own = scaled.shared("source accuracy", lambda: source_accuracy(scaled))
-        chance = source.blend.shares.max()
+        chance = source.ensemble.proportions.max()
         if own - chance < LEAST_SKILL * (1 - chance):  # neighbours and pseudo-labels would mislead
             return False
         error = np.sqrt(own * (1 - own) / len(source.y))
-        if own + error >= source.blend.accuracy - SLACK:
+        if own + error >= source.ensemble.accuracy - SLACK:
             return True
         for id_, each in found.explanations.items():
             target = problem.X[problem.domains[id_]][:MAX_ROWS]
@@ -139,7 +139,7 @@ class _Moved:
 
 def _corrected(problem: Problem, found: Diagnosis, report: Report) -> Step:
     """Each target under its own explanation. Rows of no known target stay as they are."""
-    explanations, blend = found.explanations, found.pooled.blend
+    explanations, ensemble = found.explanations, found.pooled.ensemble
     labels = [
         each.predict(each.embed(problem.X[problem.domains[id_]]))
         for id_, each in explanations.items()
@@ -149,21 +149,31 @@ def _corrected(problem: Problem, found: Diagnosis, report: Report) -> Step:
     classifiers = dict(explanations)
     if len(explanations) == 1:
         (only,) = explanations.values()
-        return Step(only.embed, only, labels[0], report=report, own_embeds=embeds)
-    return Step(unchanged, blend, np.concatenate(labels), {}, None, report, embeds, classifiers)
+        return Step(only.embed, only, labels[0], report=report, own_embeds=embeds, calibrated=True)
+    return Step(
+        unchanged,
+        ensemble,
+        np.concatenate(labels),
+        {},
+        None,
+        report,
+        embeds,
+        classifiers,
+        calibrated=True,
+    )
 
 
 def _weights(problem: Problem, found: Diagnosis) -> dict[str, float]:
     weights = {UNADAPTED: 0.0}
     for id_, each in found.explanations.items():
-        share = len(problem.X[problem.domains[id_]]) / len(problem.X[problem.target])
-        name = _answer(each)
-        weights[name] = weights.get(name, 0) + share * (1 - each.doubt)
-        weights[UNADAPTED] += share * each.doubt
+        fraction = len(problem.X[problem.domains[id_]]) / len(problem.X[problem.target])
+        name = _correction_name(each)
+        weights[name] = weights.get(name, 0) + fraction * (1 - each.unmoved_weight)
+        weights[UNADAPTED] += fraction * each.unmoved_weight
     return weights
 
 
-def _answer(explanation: Explanation) -> str:
+def _correction_name(explanation: Explanation) -> str:
     if explanation.correction is None:
         return "class shares" if explanation.kind == "shares" else UNADAPTED
     return "linear map" if explanation.correction.scale.ndim == 2 else "offset"

@@ -68,7 +68,7 @@ def _write_files(
     save: Path | None,
     report: Path | None,
 ) -> None:
-    from dalab.runs.result import solved
+    from dalab.runs.result import solve_cached
     from dalab.runtime.files import write
 
     if out or features or save:
@@ -84,22 +84,25 @@ def _write_files(
         from dalab.plots.report import report as html
 
         write(
-            report, html(result, solved(result.run.source_only()), solved(result.run.unadapted()))
+            report,
+            html(
+                result, solve_cached(result.run.source_only()), solve_cached(result.run.unadapted())
+            ),
         )
 
 
 def _print_result(result: "Result", as_json: bool) -> None:
     from dalab.reports.verdict import class_figures, decisions, headline, summary, verdict
-    from dalab.runs.result import solved
+    from dalab.runs.result import solve_cached
 
     task = result.run
-    nearest = solved(task.source_only())
+    nearest = solve_cached(task.source_only())
     if as_json:
-        echo(json.dumps(summary(result, nearest, solved(task.unadapted()))))
+        echo(json.dumps(summary(result, nearest, solve_cached(task.unadapted()))))
         return
-    echo(f"{task.kind.title}: {task.task}")
+    echo(f"{task.algorithm.title}: {task.task}")
     _print_figures(headline(result, nearest))
-    baseline = solved(task.unadapted())  # it can take longer than the fit, so it comes after
+    baseline = solve_cached(task.unadapted())  # it can take longer than the fit, so it comes after
     if baseline.accuracy is not None:
         _print_figures({"Baseline": f"{baseline.accuracy:.1%}"} | class_figures(result, baseline))
     echo(verdict(result, baseline).words)
@@ -120,8 +123,8 @@ def ask(
 ) -> None:
     """List the target rows most worth labelling. Fill in `answer`, and pass it to --answers."""
     from dalab.reports.tables import to_csv
-    from dalab.runs.asking import ask as choose
-    from dalab.runs.result import solved
+    from dalab.runs.questions import ask as choose
+    from dalab.runs.result import solve_cached
     from dalab.runs.sheet import has_answers
     from dalab.runs.stored import stored_fits
 
@@ -129,7 +132,7 @@ def ask(
     if out and out.is_file() and has_answers(task, out):
         raise InputError(f"{out} holds answers. Choose another name, and pass it to --answers.")
     with stored_fits(task):
-        _send(to_csv(choose(solved(task), count)), out)
+        _send(to_csv(choose(solve_cached(task), count)), out)
     classes = listed([task.data.class_name(label) for label in task.classes], 20)
     echo(f"Fill in the column `answer` with {classes}, or leave it blank.", err=True)
 
@@ -155,7 +158,7 @@ def predict(
     """Label later rows of the target. The fit comes from the cache, once it has been made."""
     from dalab.reports.tables import to_csv
     from dalab.runs.outputs import label_later, later_rows
-    from dalab.runs.result import solved
+    from dalab.runs.result import solve_cached
     from dalab.runs.stored import stored_fits
     from dalab.runtime.files import check_outputs
 
@@ -163,7 +166,7 @@ def predict(
     task = inputs.run(out)
     later = later_rows(task, rows, of)
     with stored_fits(task):
-        _send(to_csv(label_later(solved(task), later)), out)
+        _send(to_csv(label_later(solve_cached(task), later)), out)
     for words in later.warnings:
         echo(f"Warning: {words}", err=True)
     for note in [*task.notes, *later.notes]:

@@ -21,8 +21,8 @@ def a_distance(A: Array, B: Array) -> float:
     return max(0.0, 4 * np.count_nonzero(scores * side > 0) / len(X) - 2)
 
 
-def conditional_share(Zs: Array, ys: Array, Zt: Array, yt: Array) -> float:
-    """eta: the classes' mean A-distance, as a share of that plus the domains' A-distance."""
+def conditional_weight(Zs: Array, ys: Array, Zt: Array, yt: Array) -> float:
+    """eta: the classes' mean A-distance, as a fraction of that plus the domains' A-distance."""
     n_classes = int(ys.max()) + 1
     pairs = zip(class_rows(ys, n_classes), class_rows(yt, n_classes), strict=True)
     conditional = float(np.mean([a_distance(Zs[s], Zt[t]) for s, t in pairs if len(t)]))

@@ -15,7 +15,7 @@ Rows = Any  # an array, or a CSR array
 
 LARGE = 32_000_000  # cells
 WIDE = {True: 1024, False: 4096}  # features, by whether the rows are sparse
-AXES, TELLING_COLUMNS = 512, 64
+AXES, KEPT_COLUMNS = 512, 64
 MAX_ROWS, PASSES = 100_000, 2
 BLOCK = 4_000_000  # stored values
 
@@ -50,9 +50,9 @@ class Reduction:
                 total += block.T @ (block @ Q - shift)
             total *= stretch[:, None]
             Q = np.ascontiguousarray(linalg.qr(total, mode="economic", overwrite_a=True)[0])
-        turn = linalg.qr(random.standard_normal((Q.shape[1],) * 2, np.float32))[0]
+        rotation = linalg.qr(random.standard_normal((Q.shape[1],) * 2, np.float32))[0]
         columns = _telling(X, order[: len(y)], y) if standardize else np.zeros(0, int)
-        return cls(stretch[:, None] * (Q @ turn), columns)
+        return cls(stretch[:, None] * (Q @ rotation), columns)
 
     def __call__(self, X: Rows, order: Array | None = None) -> Array:
         rows = np.arange(X.shape[0]) if order is None else order
@@ -98,5 +98,5 @@ def _telling(X: Rows, rows: Array, y: Array) -> Array:
         sums = sum(block.sum(0, dtype=float) for block in _blocks(X, rows[members]))
         between += (sums - len(members) * mean) ** 2 / len(members)
     statistic = between / np.where(deviation > 0, deviation**2, np.inf)
-    best = np.argsort(-statistic, kind="stable")[:TELLING_COLUMNS]
+    best = np.argsort(-statistic, kind="stable")[:KEPT_COLUMNS]
     return best[statistic[best] > special.chdtri(y.max(), 0.01 / X.shape[1])]

@@ -9,7 +9,7 @@ from dalab.core.arrays import Array, evenly_spaced, sample_with_every_class, uni
 from dalab.core.kernel import Nystrom
 from dalab.core.neighbors import neighborhoods
 from dalab.core.precision import single
-from dalab.core.proportions import shares_explain
+from dalab.core.proportions import label_shift_explains
 from dalab.runtime.parallel import stack_blocks, sum_blocks
 
 RECIPES = (
@@ -82,7 +82,7 @@ class Scaler:
     def _reshape(self, X: Array) -> Array:
         if self.rooted is not None:
             return np.sqrt(X.clip(0), out=X.copy(), where=self.rooted)
-        return _shares(X) if self.recipe == "histogram" else X
+        return _row_normalized(X) if self.recipe == "histogram" else X
 
     def _scale(self, X: Array) -> Array:
         X = self._reshape(X)
@@ -112,14 +112,14 @@ def fit_scalers(recipe: str, X: Array, y: Array, domains: Mapping[int, slice]) -
 def _follow_the_data(
     X: Array, y: Array, domains: Mapping[int, slice], span: Array
 ) -> dict[int, Scaler]:
-    """The sources' z-scores for all, if class shares explain every gap between the domains' means.
-    Otherwise "balanced", for each domain that has the rows for it."""
+    """The sources' z-scores for all, if class proportions explain every gap between the domains'
+    means. Otherwise "balanced", for each domain that has the rows for it."""
     common, rows = Scaler.fit("source", X[: len(y)], span), sample_with_every_class(y, SAMPLE)
     source = common(X[rows])
     # The targets come first, as the likeliest to differ. A lone source is not held against itself.
     others = [X[own] for own in reversed([*domains.values()]) if own != slice(0, len(y))]
     samples = (common(other[evenly_spaced(len(other), SAMPLE)]) for other in others)
-    if all(shares_explain(source, y[rows], sample) for sample in samples):
+    if all(label_shift_explains(source, y[rows], sample) for sample in samples):
         scalers = dict.fromkeys(domains, replace(common, recipe="pooled"))
         height = _height(source, y[rows], presumed=True)
     else:
@@ -145,6 +145,6 @@ def _height(X: Array, y: Array, presumed: bool) -> float:
     return 2 * float(np.sqrt(np.mean(np.sum(X**2, 1)))) if keep_lengths else 0.0
 
 
-def _shares(X: Array) -> Array:
+def _row_normalized(X: Array) -> Array:
     totals = np.abs(X).sum(1, keepdims=True)
     return X / np.where(totals > 0, totals, 1)

@@ -78,7 +78,8 @@ def balanced_mmd(source: Means, target: Means, eta: float = 0.5) -> dict[str, Qu
 
 
 def joint_mmd(source: Means, target: Means, mu: float) -> Quadratic:
-    """X'(fro(Rsame) - mu fro(Rdiff))X: gaps between class means weighted by the class shares."""
+    """X'(fro(Rsame) - mu fro(Rdiff))X: gaps between class means weighted by the class
+    proportions."""
     eye = np.eye(len(source.counts))
     same = np.kron([[1, -1], [-1, 1]], eye)
     different = np.kron(np.eye(2), (len(eye) - 1) * eye) - np.kron(1 - np.eye(2), 1 - eye)

@@ -12,7 +12,7 @@ from dalab.runtime.parallel import stack_blocks
 
 LEVEL = 0.001  # the chance that the test on columns, or that on neighbours, rejects wrongly
 ENERGY_LIMIT = 3  # times the energy distance that is expected without a shift
-FARTHER = 1.3  # estimated shares, and a scaling fitted to the sources, explain less than this
+FARTHER = 1.3  # estimated proportions, and a scaling fitted to the sources, explain less than this
 MAX_ROWS = 600  # of each side, in the tests on distances
 # Rows are blurred by this many deviations, so that no test turns on ties or on rounding.
 BLUR = 0.2

@@ -34,9 +34,9 @@ class ICDAV(MVDA):
 
     M0 measures the gap between the domains' means and Mc those between the class means, Sw is the
     sources' within-class scatter, H centres the rows, and fro divides by the Frobenius norm. With K
-    an RBF kernel on the projected rows, the class scores are then K Beta, where
+    an RBF kernel on the projected rows, the class scores are then K W, where
 
-        Beta = ((E + gamma (fro(Rsame) - mu fro(Rdiff)) + omega B + rho L) K + zeta I)^-1 E Y.
+        W = ((E + gamma (fro(Rsame) - mu fro(Rdiff)) + omega B + rho L) K + zeta I)^-1 E Y.
 
     E selects the source rows and Y holds their one-hot labels. Rsame and Rdiff measure the gaps
     across domains between like and unlike classes. B is the Hessian energy, and L the Laplacian
@@ -48,7 +48,7 @@ class ICDAV(MVDA):
     references = (
         "S. Noori Saray and J. Tahmoresnezhad. Iterative joint classifier and domain adaptation "
         "for visual transfer learning. International Journal of Machine Learning and Cybernetics, "
-        "2022.",
+        "2022. doi:10.1007/s13042-021-01428-z.",
     )
     ablations = {
         "η balance": {"eta": 0.5},
@@ -99,7 +99,7 @@ class ICDAV(MVDA):
             if labels is None:
                 labels = label_by_nearest(problem, Z)[1]
 
-            # 2. Fit the classifier. K = F F' for Nyström features F, so K Beta = F weights.
+            # 2. Fit the classifier. K = F F' for Nyström features F, so K W = F weights.
             kernel = Nystrom.on(Z, self._landmark_count(problem))
             F = kernel(Z)
             in_source, in_target = problem.source_means(F), problem.target_means(F, labels)

@@ -13,7 +13,7 @@ class JPDA(Projector):
     """Draws like classes together across the domains, and pushes unlike ones apart.
 
     Solves (X'(fro(Rsame) - mu fro(Rdiff))X + lam I) a = theta X'HX a, where Rsame and Rdiff
-    measure the gaps between class means that are weighted by the classes' shares.
+    measure the gaps between class means that are weighted by the classes' proportions.
     """
 
     id = "jpda"

@@ -31,7 +31,7 @@ def geodesic_flow(Ps: Array, Pt: Array) -> Array:
 class MEDA(Adapter):
     """A kernel classifier on geodesic-flow features, whose scores are aligned across domains.
 
-    The scores are K Beta, with Beta = ((E + lam fro((1 - mu) M0 + mu Mc) + rho L) K + zeta I)^-1 EY
+    The scores are K W, with W = ((E + lam fro((1 - mu) M0 + mu Mc) + rho L) K + zeta I)^-1 EY
     and the symbols of ICDAV.
     """
 

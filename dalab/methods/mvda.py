@@ -24,7 +24,7 @@ class MVDA(Projector):
     references = (
         "S. Noori Saray and J. Tahmoresnezhad. Iterative joint classifier and domain adaptation "
         "for visual transfer learning. International Journal of Machine Learning and Cybernetics, "
-        "2022.",
+        "2022. doi:10.1007/s13042-021-01428-z.",
     )
     ablations = {
         "η balance": {"eta": 0.5},

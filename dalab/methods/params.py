@@ -115,7 +115,7 @@ def choices(label: str, help: str, *words: str) -> Param:
     return Param("", label, help, "choice", words=words, several=True)
 
 
-def share(symbol: str, label: str, help: str, *words: str) -> Param:
+def fraction(symbol: str, label: str, help: str, *words: str) -> Param:
     return Param(symbol, label, help, "linear", 0, 1, most=1, words=words)
 
 
@@ -136,7 +136,7 @@ Rounds = Annotated[
 ]
 Tolerance = Annotated[
     float,
-    Param("", "tolerance", "Stop once no more than this share of the labels changes in a round.",
+    Param("", "tolerance", "Stop once no more than this fraction of the labels changes in a round.",
           low=0.001, high=0.05, most=1),
 ]  # fmt: skip
 AxisCount = Annotated[
@@ -156,7 +156,9 @@ Kernel = Annotated[
     str,
     choice("kernel", "Linear puts the ridge on samples, primal on features.", "primal", "linear"),
 ]
-_BALANCE = share("η", "class balance", "Weight of the class gaps against the overall gap.", "auto")
+_BALANCE = fraction(
+    "η", "class balance", "Weight of the class gaps against the overall gap.", "auto"
+)
 Balance = Annotated[float | str, _BALANCE]
 _LANDMARKS = Param(
     "", "landmarks", "Samples that stand for the kernel. More is slower and closer to exact.",

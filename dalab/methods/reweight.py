@@ -10,10 +10,10 @@ from scipy.special import softmax
 from dalab.core.arrays import Array
 from dalab.methods.base.adapter import Adapter, Step
 from dalab.methods.base.problem import Problem
-from dalab.methods.params import AUTO, AxisCount, Param, share
+from dalab.methods.params import AUTO, AxisCount, Param, fraction
 from dalab.runtime.parallel import product
 
-LEAST_EFFECTIVE = 0.5  # Kish's effective sample size, as a share of the rows
+LEAST_EFFECTIVE = 0.5  # Kish's effective sample size, as a fraction of the rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Reweight(Adapter):
               low=0.01, high=1000, least=1e-6, main=True),
     ] = 1.0  # fmt: skip
     power: Annotated[
-        float | str, share("", "power", "From 0, equal weights, to 1, the full odds.", AUTO)
+        float | str, fraction("", "power", "From 0, equal weights, to 1, the full odds.", AUTO)
     ] = AUTO
     n_axes: AxisCount = AUTO
 

@@ -77,7 +77,7 @@ def ablation_bars(table: pd.DataFrame) -> go.Figure:
     return change_bars(means.change.to_dict(), title, score, published, height, deviations)
 
 
-def share_bars(shares: pd.DataFrame) -> go.Figure:
+def proportion_bars(shares: pd.DataFrame) -> go.Figure:
     """Each domain's class shares, stacked."""
     domains = [plain(domain) for domain in shares.index]
     traces = [

@@ -3,13 +3,13 @@
 import plotly.graph_objects as go
 
 from dalab.plots import shift as shift_plots
-from dalab.plots.bars import share_bars
+from dalab.plots.bars import proportion_bars
 from dalab.plots.embedding import LAYOUTS, layout
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import plain
 from dalab.reports.page import Charts, page
-from dalab.runs.overview import class_shares
+from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
 from dalab.runs.result import Result
 from dalab.runs.shift import shifts
@@ -18,7 +18,7 @@ from dalab.runs.shift import shifts
 def before_and_after(result: Result, nearest: Result, view: str = "tsne") -> go.Figure:
     run, points = result.run, Points.of(result.run)
     anchor = layout(points.coordinates(nearest), "pca")
-    titles = "Before adaptation", f"After {plain(run.kind.title)}"
+    titles = "Before adaptation", f"After {plain(run.algorithm.title)}"
     panels = [
         Panel(title, layout(points.coordinates(shown), view, anchor), points.predicted(shown))
         for title, shown in zip(titles, (nearest, result), strict=True)
@@ -32,11 +32,11 @@ def report(result: Result, nearest: Result, baseline: Result) -> bytes:
     curve = progress_curve(
         model.history_, result.truth, nearest.accuracy, model.n_iter_, 280, taught
     )
-    drawn = shift_plots.what_changed, shift_plots.class_shares
+    drawn = shift_plots.what_changed, shift_plots.class_proportions
     charts = Charts(
         [_html(before_and_after(result, nearest), with_script=True), _html(curve)],
         {shift: [_html(draw(shift)) for draw in drawn] for shift in shifts(run)},
-        _html(share_bars(class_shares(run.data))),
+        _html(proportion_bars(class_proportions(run.data))),
     )
     return page(result, nearest, baseline, charts)
 

@@ -96,7 +96,7 @@ def mean_pictures(shift: Shift) -> go.Figure:
     )
 
 
-def class_shares(shift: Shift) -> go.Figure:
+def class_proportions(shift: Shift) -> go.Figure:
     """The sources' shares beside the target's estimated ones: all, or those that changed most."""
     shares, title = shift.shares, "Class shares"
     if len(shares) > MOST_CLASSES:

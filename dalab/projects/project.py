@@ -101,10 +101,10 @@ class Project:
         self, data: Dataset, method: MethodLike = None, task: Sequence[list[str]] | None = None
     ) -> Run:
         """Its run on that data, with the answers that fit. `method` is as for `open_run`."""
-        kind = named_method(self.method or default_method(data), method)
-        preset = self.preset and has_preset(kind.id, data.id)
+        algorithm = named_method(self.method or default_method(data), method)
+        preset = self.preset and has_preset(algorithm.id, data.id)
         sources, targets = task or self.task(data)
-        run = Run(data, sources, targets, kind, self.parameters, preset)
+        run = Run(data, sources, targets, algorithm, self.parameters, preset)
         return run.with_answers(Answers.of(self.answers, run).given)
 
     def with_entries(self, entries: Sequence[Entry]) -> "Project":

@@ -28,8 +28,8 @@ def basis(result: Result) -> str:
         return f"Answer about {more}: {why} to trust the confidences."
     if given:
         return (
-            f"The 90% range is for the other {count_of(left, 'row')}, and rests on how well "
-            f"{count_of(given, 'answer')} could be foretold from the rest."
+            f"The 90% range is for the other {count_of(left, 'row')}, and comes from "
+            f"cross-validation on your {count_of(given, 'answer')}."
         )
     return (
         "The 90% range rests on the sources' held-out rows, as the shift is explained; "

@@ -46,7 +46,7 @@ def page(result: Result, nearest: Result, baseline: Result, charts: Charts) -> b
     parts = [
         "<!doctype html><html lang=en><meta charset=utf-8><title>dalab report</title>",
         f"<style>{STYLE}</style>",
-        f"<h1>{escape(run.kind.title)}: {escape(run.task)}</h1>",
+        f"<h1>{escape(run.algorithm.title)}: {escape(run.task)}</h1>",
         table(scores),
         f"<p><b>{escape(verdict(result, baseline).words)}</b>",
         *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes]),

@@ -41,19 +41,19 @@ def ablate_recipe(runs: Sequence[Run], by: str, seeds: int = 1) -> tuple[str, st
 def compare_recipe(
     runs: Sequence[Run], methods: Sequence[MethodLike], singles: bool, seeds: int = 1
 ) -> tuple[str, str]:
-    kinds, options = [Method.of(method) for method in methods], []
-    if runs[0].method not in [kind.id for kind in kinds]:
-        runs = [run.using(kinds[0]) for run in runs]
-    if kinds[0].id != runs[0].method:
-        options += ["--against", kinds[0].as_option]
-    for kind in kinds:
-        if kind.id != runs[0].method:
-            options += ["--method", kind.as_option]
-    arguments = [f"[{', '.join(kind.as_python for kind in kinds)}]"]
+    algorithms, options = [Method.of(method) for method in methods], []
+    if runs[0].method not in [algorithm.id for algorithm in algorithms]:
+        runs = [run.using(algorithms[0]) for run in runs]
+    if algorithms[0].id != runs[0].method:
+        options += ["--against", algorithms[0].as_option]
+    for algorithm in algorithms:
+        if algorithm.id != runs[0].method:
+            options += ["--method", algorithm.as_option]
+    arguments = [f"[{', '.join(each.as_python for each in algorithms)}]"]
     if singles:
         options.append("--single-sources")
         arguments.append("single_sources=True")
-    return _recipe("compare", runs, seeds, options, arguments, *kinds)
+    return _recipe("compare", runs, seeds, options, arguments, *algorithms)
 
 
 def reproduce_recipe(paper: str, dataset: str) -> tuple[str, str]:

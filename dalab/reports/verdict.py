@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dalab.autoda import alternatives
 from dalab.autoda.estimator import Report
 from dalab.errors import count_of
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
@@ -16,20 +17,20 @@ from dalab.studies.intervals import bootstrap
 
 COLLAPSE, COLLAPSE_ROWS = 0.98, 10  # this share of at least so many rows in one class
 UNEQUAL = 2  # the commonest class over the rarest
-ANSWERS = {
+CORRECTIONS = {
     "class shares": "reweighted the classes",
-    "offset": "moved the columns back",
-    "linear map": "mapped the target back",
+    "offset": "removed the columns' offsets",
+    "linear map": "mapped the target onto the sources",
 }
 SHIFTS = {
     "none": "no shift",
-    "shares": "other class shares",
+    "shares": "label shift",
     "offset": "an offset",
     "deeper": "a deeper shift",
 }
 CAUSES = {
     "none": "There is no shift here to adapt to.",
-    "shares": "Only the class shares differ, which {} does not allow for.",
+    "shares": "Only the class proportions differ (label shift), which {} does not allow for.",
 }
 
 
@@ -70,7 +71,7 @@ def class_figures(result: Result, baseline: Result) -> dict[str, str]:
 
 
 def shown_difference(first: float, second: float) -> float:
-    """The difference between two shares as they are shown, to a tenth of a point."""
+    """The difference between two fractions as they are shown, to a tenth of a point."""
     return (round(100 * first, 1) - round(100 * second, 1)) / 100
 
 
@@ -92,7 +93,7 @@ def verdict(result: Result, baseline: Result) -> Verdict:
     low, high = gain_interval(result, baseline)
     subject = "This run" if result.run.answers else "Adaptation"
     if high < 0:
-        cause = CAUSES.get(diagnose(result.run).kind, "").format(result.run.kind.title)
+        cause = CAUSES.get(diagnose(result.run).kind, "").format(result.run.algorithm.title)
         words = f"{subject} did harm: {-points:.1f} points below the baseline{where}."
         return Verdict(words, True, f"{collapse} {cause}".strip())
     if collapse:
@@ -115,14 +116,14 @@ def _unadapted(result: Result) -> str:
     model = result.model
     if result.run.answers:
         return ""
-    if not result.run.kind.adapts:
+    if not result.run.algorithm.adapts:
         apart = model.scalers_[1].shift is not model.scalers_[-1].shift
-        return f"Nothing was adapted{', beyond scaling each domain apart' if apart else ''}."
+        return f"Nothing was adapted{', beyond scaling each domain separately' if apart else ''}."
     report = model.report_
     if isinstance(report, Report) and not report.helped and not report.dropped:
         if {*report.kinds.values()} == {"none"}:
             return "Nothing was adapted: no shift was found."
-        return "Nothing was adapted: no correction held up."
+        return "Nothing was adapted: no correction fitted the target."
     return ""
 
 
@@ -131,10 +132,10 @@ def decisions(result: Result) -> list[str]:
     run, report, words = result.run, result.model.report_, []
     chosen = [f"{run.parameter(n).symbol} = {show(v)}" for n, v in result.model.chosen_.items()]
     if reduction := result.model.reduction_:
-        columns = count_of(len(reduction.columns), "telling column")
+        columns = count_of(len(reduction.columns), "column")
         words.append(
             f"The {result.model.n_features_in_:,} features were reduced to their "
-            f"{reduction.basis.shape[1]} leading axes and {columns}."
+            f"{reduction.basis.shape[1]} principal axes and {columns} chosen by the sources."
         )
     if chosen:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
@@ -142,17 +143,17 @@ def decisions(result: Result) -> list[str]:
         return words
     kinds = " and ".join(SHIFTS[kind] for kind in dict.fromkeys(report.kinds.values()))
     if report.checks:
-        share = report.weights[report.choice]
-        action = f"let voters decide: “{report.choice}” weighed the most ({share:.0%})"
+        weight = report.weights[report.choice]
+        action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
     else:
-        done = [ANSWERS[name] for name in report.weights if name in ANSWERS]
+        done = [CORRECTIONS[name] for name in report.weights if name in CORRECTIONS]
         action = " and ".join(done) or "kept the baseline's classifier"
         if done and report.helped < 0.999:
-            action += f" for {report.helped:.0%} of its vote"
+            action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
     words.append(f"AutoDA found {kinds}, and {action}.")
-    if run.learns and (support := result.learnt.support):
-        best = max(support, key=support.__getitem__)
-        words.append(f"The answers speak most for {best} ({support[best]:.0%}).")
+    if run.learns and len(weights := result.posterior.correction.weights.sum(1)) > 1:
+        best = ["AutoDA's own choice", *alternatives.NAMES][weights.argmax()]
+        words.append(f"Your answers agree best with {best} (weight {weights.max():.0%}).")
     if dropped := [run.name_of(id_) for id_ in report.dropped]:
         words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
     return words

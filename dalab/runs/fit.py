@@ -27,7 +27,7 @@ def bytes_needed(X: reduction.Rows, classes: int, estimator: Adapter) -> int:
     """The copies of the rows, their coordinates, their scores, and the square matrices."""
     rows, features = X.shape
     if reduction.is_wide(X):
-        features = reduction.AXES + reduction.TELLING_COLUMNS
+        features = reduction.AXES + reduction.KEPT_COLUMNS
     side = min(rows, features)
     axes, landmarks = min(estimator.axis_count(), side), getattr(estimator, "n_landmarks", None)
     landmarks = min(rows, landmarks) if isinstance(landmarks, int) else 0
@@ -44,7 +44,7 @@ def new_fit(run: Run, callback: Callback | None = None) -> Fit:
         try:
             model.fit(X, y, sample_domain, callback, **({} if mask is None else {"missing": mask}))
         except ImportError as error:
-            raise missing_import(run.kind.title, error) from error
+            raise missing_import(run.algorithm.title, error) from error
         return Fit(model, time.perf_counter() - start)
 
 

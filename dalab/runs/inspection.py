@@ -113,7 +113,7 @@ def per_round(result: Result, points: Points) -> pd.DataFrame:
 def differing_settings(pinned: Run, current: Run) -> pd.DataFrame:
     def described(run: Run) -> dict[str, str]:
         settings = {name: show(value) for name, value in run.settings.items()}
-        return {"sources": " + ".join(run.sources), "method": run.kind.title} | settings
+        return {"sources": " + ".join(run.sources), "method": run.algorithm.title} | settings
 
     old, new = described(pinned), described(current)
     rows = [

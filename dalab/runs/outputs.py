@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from dalab.active.accuracy_range import sharpened
+from dalab.active.temperature import tempered
 from dalab.core.arrays import Array
 from dalab.data import Domain
 from dalab.data.later import Later, Rows, read_later
@@ -33,9 +33,13 @@ def _table(domains: Sequence[Domain], columns: dict[str, Array], named: bool) ->
 
 
 def _labelled(
-    result: Result, domains: Sequence[Domain], labels: Array, chances: Array, unfamiliar: Array
+    result: Result,
+    domains: Sequence[Domain],
+    labels: Array,
+    probabilities: Array,
+    unfamiliar: Array,
 ) -> pd.DataFrame:
-    names, rounded = result.run.data.class_names, chances.astype(float).round(4)
+    names, rounded = result.run.data.class_names, probabilities.astype(float).round(4)
     prediction = np.array([names.get(each, each) for each in labels.tolist()]) if names else labels
     columns = {"prediction": prediction, "confidence": rounded.max(1), "unfamiliar": unfamiliar}
     for label, column in zip(result.classes.tolist(), rounded.T, strict=True):
@@ -53,8 +57,10 @@ def predictions(result: Result) -> pd.DataFrame:
 
 def probabilities(result: Result) -> pd.DataFrame:
     """Calibrated, with a row for each position among the target's rows and a column a class."""
-    chances = result.probabilities.astype(float)
-    table = pd.DataFrame(chances / chances.sum(1, keepdims=True), columns=result.classes)
+    probabilities = result.probabilities.astype(float)
+    table = pd.DataFrame(
+        probabilities / probabilities.sum(1, keepdims=True), columns=result.classes
+    )
     return table.rename_axis("position")
 
 
@@ -79,9 +85,14 @@ def label_later(result: Result, rows: Rows | Later, target: str | None = None) -
     if later is not rows:
         for words in later.warnings:
             warnings.warn(words, stacklevel=2)
-    chances = np.concatenate([result.chances_of(p.X, run.ids[p.name]) for p in later.parts])
+    probabilities = np.concatenate(
+        [result.uncalibrated_of(p.X, run.ids[p.name]) for p in later.parts]
+    )
     unfamiliar = np.concatenate([shifts[p.name].unfamiliar_among(p.X) for p in later.parts])
-    labels, calibrated = result.classes[chances.argmax(1)], sharpened(chances, result.power)
+    labels, calibrated = (
+        result.classes[probabilities.argmax(1)],
+        tempered(probabilities, result.temperature),
+    )
     table = _labelled(result, later.parts, labels, calibrated, unfamiliar)
     table.attrs["notes"] = [*later.warnings, *later.notes]
     return table

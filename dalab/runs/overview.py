@@ -20,7 +20,7 @@ def describe(data: Dataset) -> pd.DataFrame:
     )
 
 
-def class_shares(data: Dataset) -> pd.DataFrame:
+def class_proportions(data: Dataset) -> pd.DataFrame:
     """Labelled domains down, and classes across."""
     shares = {
         name: np.bincount(data.class_numbers(d.y[d.labelled]), minlength=len(data.classes))

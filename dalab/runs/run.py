@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from dalab.active.classes import checked_answers
+from dalab.autoda.estimator import AutoDA
 from dalab.data import TITLES
 from dalab.data.dataset import class_order
 from dalab.errors import InputError, count_of, listed
@@ -29,27 +30,29 @@ class Run(Task):
     """A method on a task. `params` holds what differs from the defaults, or from the preset.
 
     `method` is an id, or any dalab, SKADA or scikit-learn estimator or its class; by default, the
-    one that suits the data. Once the run is made it is the id, and `kind` has the rest.
+    one that suits the data. Once the run is made it is the id, and `algorithm` has the rest.
     """
 
     method: MethodLike = ""
     params: Mapping[str, Value] = field(default_factory=dict)
     preset: bool = False
     answers: Mapping[int, Any] = field(default_factory=dict, kw_only=True)  # see `with_answers`
-    kind: Method = field(default=None, repr=False, kw_only=True)  # type: ignore[assignment]
+    algorithm: Method = field(default=None, repr=False, kw_only=True)  # type: ignore[assignment]
 
     def __post_init__(self) -> None:
         super().__post_init__()
         method, given = self.method, dict(self.params)
         if isinstance(method, str):
-            method = self.kind if self.kind and method == self.kind.id else method
+            method = self.algorithm if self.algorithm and method == self.algorithm.id else method
         object.__setattr__(
-            self, "kind", Method.of(default_method(self.data) if method == "" else method)
+            self, "algorithm", Method.of(default_method(self.data) if method == "" else method)
         )
-        object.__setattr__(self, "method", self.kind.id)
-        if isinstance(method, Adapter) and self.kind.built_in:
-            own = {name: getattr(method, name) for name in self.kind.defaults}
-            given = {n: v for n, v in own.items() if v not in (None, self.kind.defaults[n])} | given
+        object.__setattr__(self, "method", self.algorithm.id)
+        if isinstance(method, Adapter) and self.algorithm.built_in:
+            own = {name: getattr(method, name) for name in self.algorithm.defaults}
+            given = {
+                n: v for n, v in own.items() if v not in (None, self.algorithm.defaults[n])
+            } | given
         checked = {name: self.parameter(name).check(name, value) for name, value in given.items()}
         defaults = self.defaults
         changed = {name: value for name, value in checked.items() if value != defaults[name]}
@@ -62,19 +65,21 @@ class Run(Task):
                 object.__setattr__(self, "data", replace(self.data, named=named))
 
     def parameter(self, name: str) -> Param:
-        declared = self.kind.parameters()
+        declared = self.algorithm.parameters()
         if name not in declared:
-            raise InputError(f"{self.kind.title} has no {name!r}. It has {', '.join(declared)}.")
+            raise InputError(
+                f"{self.algorithm.title} has no {name!r}. It has {', '.join(declared)}."
+            )
         return declared[name]
 
     @property
     def defaults(self) -> dict[str, Value]:
         """Every parameter's value before `params` is applied."""
-        defaults = dict(self.kind.defaults)
+        defaults = dict(self.algorithm.defaults)
         if self.data.id in TITLES:  # the usual values were made for these, and suit a slider
-            defaults |= {n: v for n, v in self.kind.usual.items() if defaults.get(n) == AUTO}
-        if not isinstance(self.kind.prototype, Wrapped):
-            unset = type(self.kind.prototype)  # what its author set stands
+            defaults |= {n: v for n, v in self.algorithm.usual.items() if defaults.get(n) == AUTO}
+        if not isinstance(self.algorithm.prototype, Wrapped):
+            unset = type(self.algorithm.prototype)  # what its author set stands
             defaults |= {
                 n: v
                 for n, v in self.data.defaults.items()
@@ -89,12 +94,12 @@ class Run(Task):
     @property
     def fit_key(self) -> tuple[object, ...]:
         """All that decides the fit."""
-        return self.task_key, self.kind.key, tuple(self.settings.items()), self._columns
+        return self.task_key, self.algorithm.key, tuple(self.settings.items()), self._columns
 
     @cached_property
     def _columns(self) -> Columns | None:
         """An estimator from outside reads the columns' names."""
-        return Columns.of(self.data) if isinstance(self.kind.prototype, Wrapped) else None
+        return Columns.of(self.data) if isinstance(self.algorithm.prototype, Wrapped) else None
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -138,7 +143,7 @@ class Run(Task):
         return notes
 
     def estimator(self) -> Adapter:
-        estimator = self.kind.build(self.settings)
+        estimator = self.algorithm.build(self.settings)
         return estimator.set_params(columns=self._columns) if self._columns else estimator
 
     def set(self, **params: Value) -> Self:
@@ -180,7 +185,7 @@ class Run(Task):
     def using(self, method: MethodLike) -> Self:
         """Another method on the same task, with its own defaults or preset."""
         other = replace(self, method=method, params={})
-        return self if other.kind.key == self.kind.key and not other.params else other
+        return self if other.algorithm.key == self.algorithm.key and not other.params else other
 
     def source_only(self) -> "Run":
         """The papers' baseline: 1-NN on the same task, with the features scaled alike."""
@@ -195,6 +200,10 @@ class Run(Task):
         """The task's one baseline, whatever the method: the best classifier that the sources
         support."""
         return self._baseline({"classifier": "blend", "preprocess": "source"})
+
+    def judge(self) -> "Run":
+        """The run whose probabilities say how likely this one's predictions are to be right."""
+        return self if self.algorithm.diagnoses else self.using(AutoDA)
 
     def _baseline(self, params: Mapping[str, Value]) -> "Run":
         """It is scored on the same rows, but learns nothing from the answers."""
@@ -216,7 +225,11 @@ class Run(Task):
         words = ["dalab", verb, *(self.data.origin or [self.data.id]), *self.data.reading.flags()]
         words += [word for name in self.sources for word in ("--source", name)]
         words += [word for name in self.targets for word in ("--target", name)]
-        words += ["--method", self.kind.as_option, *(["--preset", "paper"] if self.preset else [])]
+        words += [
+            "--method",
+            self.algorithm.as_option,
+            *(["--preset", "paper"] if self.preset else []),
+        ]
         words += [word for n, v in self.params.items() for word in ("--set", f"{n}={show(v)}")]
         words += ["--answers", "answers.csv"] if self.answers else []
         return (mslex.join if sys.platform == "win32" else shlex.join)([*words, *extra])
@@ -230,11 +243,12 @@ class Run(Task):
         origin = self.data.origin or (self.data.id,)
         loading = [repr(list(origin) if origin[1:] else origin[0])]
         loading += [f"{name}={value!r}" for name, value in self.data.reading.given().items()]
-        modules = dict.fromkeys(["dalab", *(each.module for each in (self.kind, *others))])
+        modules = dict.fromkeys(["dalab", *(each.module for each in (self.algorithm, *others))])
         imports = "".join(f"import {module}\n" for module in modules if module)
         return (
             f"{imports}\ndata = dalab.load({', '.join(loading)})\n"
-            f"run = dalab.Run(data, {task}, {self.kind.as_python}{options})\n{taught}{last_line}"
+            f"run = dalab.Run(data, {task}, {self.algorithm.as_python}{options})\n"
+            f"{taught}{last_line}"
         )
 
 

@@ -122,9 +122,9 @@ class Saved:
 
     def on(self, data: Dataset, method: MethodLike = None) -> Run:
         """The file only names its method. One that is not dalab's own must be given as `method`."""
-        kind = named_method(self.method, method)
+        algorithm = named_method(self.method, method)
         preset = bool(self.preset) and has_preset(self.method, data.id)
-        run = Run(data, self.sources, self.targets, kind, self.parameters, preset)
+        run = Run(data, self.sources, self.targets, algorithm, self.parameters, preset)
         answered, answers = self.answered(), {}
         if answered and self.label and data.label_column not in ("", self.label):
             raise InputError(
@@ -145,8 +145,8 @@ class Saved:
 
 def named_method(name: str, given: MethodLike = None) -> Method:
     """The method of that name: the one that is given, or else dalab's own."""
-    if given is not None and (kind := Method.of(given)).is_named(name):
-        return kind
+    if given is not None and (algorithm := Method.of(given)).is_named(name):
+        return algorithm
     if name not in METHODS:
         raise InputError(
             f"These settings are for {name!r}, which is not one of dalab's methods. "

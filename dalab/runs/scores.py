@@ -24,6 +24,13 @@ def problem_of(run: Run, recipe: str) -> Problem:
         return prepare_problem(X, codes, domain, recipe, 0, run.missing())
 
 
+def content_order(run: Run) -> Array:
+    """The target rows, shuffled by their content. Any first few hold each target in proportion."""
+    problem = problem_of(run, "source")
+    rank = np.concatenate([np.linspace(0, 1, len(run.data[name])) for name in run.targets])
+    return (problem.order[problem.target] - len(problem.y))[np.argsort(rank, kind="stable")]
+
+
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:
     """A checker of the task, the classes, and the order in which it expects the target's rows."""
     problem = problem_of(run, str(run.settings["preprocess"]))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from dalab.autoda.alternatives import Candidates
+from dalab.autoda.alternatives import Alternatives
 from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.two_sample import energy_coefficient, kolmogorov_smirnov
 from dalab.data.matrices import dense
@@ -20,19 +20,18 @@ from dalab.shift import diagnosis
 from dalab.shift.explanation import MAX_ROWS, Explanation
 
 KINDS = "none", "shares", "offset", "deeper"  # from the simplest
-ACCOUNTS = {
+EXPLANATIONS = {
     "none": "No shift",
-    "shares": "Other class shares",
+    "shares": "Label shift",
     "offset": "An offset",
-    "offset and shares": "An offset with other shares",
-    "turn": "A linear map",
+    "linear map": "A linear map",
 }
 ADVICE = {
     "none": "Do not adapt: a method could only fit noise. AutoDA leaves the classifier as it is.",
     "shares": "Reweight the classes, as AutoDA does. Methods that align the domains' means, such "
     "as TD-DDC, ICDAV and JDA, spread the target over classes that it lacks.",
-    "offset": "Give each column the sources' mean and deviation, as AutoDA does. The other methods "
-    "scale each domain apart, which does much the same.",
+    "offset": "Give each column the sources' mean and standard deviation, as AutoDA does. The "
+    "other methods scale each domain separately, which does much the same.",
     "deeper": "With many features of one kind, rotations and projections can help: try AutoDA, "
     "TD-DDC and ICDAV. On a table of mixed columns they seldom do.",
 }
@@ -74,15 +73,14 @@ class Shift:
         if self.kind == "none":
             return "No shift: the target looks like more rows of the sources."
         if self.kind == "shares":
-            return "Other class shares: each class looks as before, but some have become rarer."
+            return "Label shift: each class looks as before, but their proportions have changed."
         if self.kind == "offset":
-            also = ", and the class shares differ" if "offset and shares" in found.tried else ""
-            return f"An offset: columns have moved or stretched, as with another instrument{also}."
+            return "An offset: columns have moved or stretched, as with another instrument."
         if found.other_population:
             return "A deeper shift: the columns moved together, which points to other subjects."
-        if found.tried.get("turn", np.inf) <= 1:
-            return "A deeper shift: the target is the sources, turned or sheared."
-        return "A deeper shift: neither class shares nor an offset explains the target."
+        if found.tried.get("linear map", np.inf) <= 1:
+            return "A deeper shift: the target is the sources, rotated or sheared."
+        return "A deeper shift: neither label shift nor an offset explains the target."
 
     @property
     def advice(self) -> str:
@@ -97,7 +95,7 @@ class Shift:
                 "explanation wins."
             )
         if self.kind == "deeper":
-            notes.append("Under a deeper shift, the target's class shares are a rough guess.")
+            notes.append("Under a deeper shift, the target's class proportions are a rough guess.")
         return notes
 
     @property
@@ -107,7 +105,7 @@ class Shift:
         tried = self._explanation.tried
         table = pd.DataFrame(
             {"discrepancy": tried.values()},
-            pd.Index([ACCOUNTS[name] for name in tried], name="explanation"),
+            pd.Index([EXPLANATIONS[name] for name in tried], name="explanation"),
         )
         return table.assign(fits=table.discrepancy <= 1)
 
@@ -140,7 +138,7 @@ class Shift:
 
     @cached_property
     def shares(self) -> pd.DataFrame:
-        """Each class's share of the sources, and its estimated share of the target."""
+        """Each class's proportion in the sources, and its estimated one in the target."""
         data, found = self.run.data, self._explanation
         with own_threads():
             estimate = found.predict_proba(found.embed(self._rows[:MAX_ROWS])).mean(0)
@@ -178,8 +176,8 @@ class Shift:
             f"{'is' if count == 1 else 'are'} flagged in the predictions."
         )
 
-    def candidates(self) -> Candidates:
-        return Candidates.of(self._problem, self._found, self._id)
+    def alternatives(self) -> Alternatives:
+        return Alternatives.of(self._problem, self._found, self._id)
 
     def unfamiliar_among(self, X: Array) -> Array:
         """The same for any rows of this target."""

@@ -17,7 +17,7 @@ MAX_BYTES = 2**29  # of one fit
 @contextmanager
 def stored_fits(run: Run, read: bool = True) -> Iterator[None]:
     """Brings all that the run's predictions need into memory, and afterwards stores what is new."""
-    keys: list[Hashable] = [(each.fit_key, "fit") for each in (run, run.using("auto"))]
+    keys: list[Hashable] = [(each.fit_key, "fit") for each in (run, run.judge())]
     names = {
         key: "fit " + xxhash.xxh3_128_hexdigest(repr((key, code_version())).encode())
         for key in [*keys, (run.task_key, "diagnosis")]
@@ -29,7 +29,7 @@ def stored_fits(run: Run, read: bool = True) -> Iterator[None]:
                     keep(key, pickle.loads(content))
                     del names[key]
         yield
-        if run.method == "auto":
+        if run.algorithm.diagnoses:
             shifts(run)
         for key in filter(is_remembered, names):
             with suppress(TypeError, pickle.PicklingError):

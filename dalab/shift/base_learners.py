@@ -1,5 +1,5 @@
-"""Stock classifiers for the blend. Each takes z-scores and classes numbered from 0, and gives its
-held-out scores on the `checked_rows`, and a function that scores other rows."""
+"""The ensemble's base learners. Each takes z-scores and classes numbered from 0, and returns its
+held-out scores on the `checked_rows` and a function that scores other rows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -68,14 +68,14 @@ def discriminant(X: Array, y: Array, shrinkage: float) -> Fitted:
     return _cross_validated(train, X, y)
 
 
-def _kernel_scores(scores: Scorer, width: float, shares: Array, X: Array) -> Array:
-    return scores(X / width) + shares
+def _kernel_scores(scores: Scorer, width: float, proportions: Array, X: Array) -> Array:
+    return scores(X / width) + proportions
 
 
 def kernel_ridge(X: Array, y: Array) -> Fitted:
     """An RBF kernel, with the width and ridge of least leave-one-out error."""
-    shares = np.bincount(y) / len(y)
-    Y, radius = np.eye(len(shares))[y] - shares, float(np.sqrt(X.var(0).sum())) or 1.0
+    proportions = np.bincount(y) / len(y)
+    Y, radius = np.eye(len(proportions))[y] - proportions, float(np.sqrt(X.var(0).sum())) or 1.0
     least, checked = np.inf, checked_rows(y)
     for width in radius, 0.3 * radius:
         kernel = Nystrom.on(X / width, LANDMARKS)
@@ -92,7 +92,7 @@ def kernel_ridge(X: Array, y: Array) -> Fitted:
                 scores = kernel.classifier(axes @ weights).scores
                 least, best = (
                     error,
-                    (left_out + shares, partial(_kernel_scores, scores, width, shares)),
+                    (left_out + proportions, partial(_kernel_scores, scores, width, proportions)),
                 )
     return best
 

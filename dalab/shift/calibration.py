@@ -1,4 +1,4 @@
-"""From a classifier's scores to probabilities that can be taken at their word."""
+"""From a classifier's scores to calibrated probabilities."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ class Calibration:
 
     @classmethod
     def fit(cls, scores: Array, y: Array, with_bias: bool) -> "Calibration":
-        """By maximum likelihood. One row's worth of doubt keeps the answer finite."""
+        """By maximum likelihood. Label smoothing of one row in n + 1 keeps the optimum finite."""
         n, n_classes = scores.shape
         scale = float(scores.std()) or 1.0
         truth = np.full(scores.shape, 1 / n_classes / (n + 1))

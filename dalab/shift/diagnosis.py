@@ -120,7 +120,7 @@ def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Arr
         if explanation.correction is None:
             return pooled.distances(explanation.embed(rows))
         moved = aligned.distances(explanation.embed(rows))
-        return np.minimum(moved, pooled.distances(rows)) if explanation.doubt else moved
+        return np.minimum(moved, pooled.distances(rows)) if explanation.unmoved_weight else moved
 
     own = (pooled if explanation.correction is None else aligned).own_distances
     fitted = distances(problem.X[problem.domains[target]][:1000])

@@ -1,4 +1,4 @@
-"""The strongest classifier that labelled rows support: stock ones, blended and calibrated."""
+"""The baseline without adaptation: a weighted, calibrated ensemble of base learners."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,16 +31,16 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Blend:
+class Ensemble:
     centre: Array
     basis: Array
     members: Sequence[Member]
     calibration: Calibration
-    shares: Array  # of the classes, in the rows that it learnt from
+    proportions: Array  # of the classes, in the rows that it learnt from
     accuracy: float  # on held-out rows
 
     @classmethod
-    def fit(cls, X: Array, y: Array) -> "Blend":
+    def fit(cls, X: Array, y: Array) -> "Ensemble":
         """X holds z-scores. A member's weight falls as its held-out Brier score rises."""
         rows = sample_with_every_class(y, MAX_ROWS)
         X, y, n_classes = X[rows], y[rows], int(y.max()) + 1
@@ -50,21 +50,21 @@ class Blend:
         checked = checked[read]
 
         def train(name: str) -> tuple[base_learners.Scorer, Calibration, Array]:
-            axes, fit = kinds[name]
+            axes, fit = learners[name]
             held_out, score = fit(_view(X, on_axes, axes), y)
             calibration = Calibration.fit(held_out[read], y[checked], with_bias=False)
             return score, calibration, calibration(held_out[read])
 
-        kinds = _kinds(len(y), X.shape[1], n_classes)
-        scorers, calibrations, held_out = zip(*map_each(train, list(kinds)), strict=True)
+        learners = _learners(len(y), X.shape[1], n_classes)
+        scorers, calibrations, held_out = zip(*map_each(train, list(learners)), strict=True)
         truth = np.arange(n_classes) == y[checked, None]
         brier = np.array([np.mean(np.sum((each - truth) ** 2, 1)) for each in held_out])
         weights = softmax((brier.min() - brier) / (0.1 * brier.min() + 0.01))
         weights[weights < 0.02] = 0
         members = [
-            Member(name, kinds[name][0], score, calibration, weight / weights.sum())
+            Member(name, learners[name][0], score, calibration, weight / weights.sum())
             for name, score, calibration, weight in zip(
-                kinds, scorers, calibrations, weights, strict=True
+                learners, scorers, calibrations, weights, strict=True
             )
             if weight
         ]
@@ -74,19 +74,19 @@ class Blend:
         return cls(centre, basis, members, final, final(scores).mean(0), accuracy)
 
     def predict_proba(self, X: Array) -> Array:
-        chances = np.empty((len(X), len(self.shares)))
-        step = min(BLOCK_ROWS, max(1, BLOCK_SCORES // len(self.shares)))
+        probabilities = np.empty((len(X), len(self.proportions)))
+        step = min(BLOCK_ROWS, max(1, BLOCK_SCORES // len(self.proportions)))
 
         def predict(start: int) -> None:
-            chances[start : start + step] = self._chances(X[start : start + step])
+            probabilities[start : start + step] = self._probabilities(X[start : start + step])
 
         if len(X) <= step:  # then the members take a core each
             predict(0)
         else:
             map_each(predict, range(0, len(X), step))
-        return chances
+        return probabilities
 
-    def _chances(self, X: Array) -> Array:
+    def _probabilities(self, X: Array) -> Array:
         on_axes = product(X - self.centre, self.basis)
 
         def vote(member: Member) -> Array:
@@ -98,16 +98,16 @@ class Blend:
         return self.predict_proba(X).argmax(1)
 
 
-def _kinds(
+def _learners(
     rows: int, features: int, classes: int
 ) -> dict[str, tuple[int, Callable[[Array, Array], base_learners.Fitted]]]:
     """The members that suit a table of this shape, slowest first, with the axes that each reads."""
-    kinds: dict[str, tuple[int, Callable[[Array, Array], base_learners.Fitted]]] = {}
+    learners: dict[str, tuple[int, Callable[[Array, Array], base_learners.Fitted]]] = {}
     if classes <= BOOSTED_CLASSES and features <= BOOSTED_FEATURES and rows >= BOOSTED_ROWS:
-        kinds["boosted trees"] = 0, base_learners.boosting
+        learners["boosted trees"] = 0, base_learners.boosting
     if classes <= FOREST_CLASSES:
-        kinds["forest"] = 0, base_learners.forest
-    return kinds | {
+        learners["forest"] = 0, base_learners.forest
+    return learners | {
         "RBF kernel": (MAX_AXES, base_learners.kernel_ridge),
         "LDA": (MAX_AXES, partial(base_learners.discriminant, shrinkage=0.001)),
         "lightly shrunk LDA": (MAX_AXES, partial(base_learners.discriminant, shrinkage=0.03)),

@@ -10,10 +10,10 @@ from dalab.core.neighbors import nearest
 from dalab.runtime.parallel import gram
 
 FEW_VALUES = 10  # a column with no more is a category or a count, which no instrument shifts
-NEW_VALUES = 0.1  # the share of the target's rows
+NEW_VALUES = 0.1  # the fraction of the target's rows
 MAX_CORRELATED = 1200  # with more measured columns, their correlations are not looked at
 NOISE = 0.01  # the variance added to each z-score before a covariance is inverted
-OUTLIERS = 0.025  # the share of rows at each end
+OUTLIERS = 0.025  # the fraction of rows at each end
 MATCHING_STEPS, MATCHED_ROWS = 30, 600
 
 
@@ -54,8 +54,11 @@ def winsorized(X: Array, measured: Array) -> Array:
     return np.where(measured & (high > low), X.clip(low, high), X)
 
 
-def match_columns(source: Array, target: Array, measured: Array, weights: Array) -> Affine:
+def match_columns(
+    source: Array, target: Array, measured: Array, weights: Array | None = None
+) -> Affine:
     """Gives the target's measured columns the weighted sources' mean and mean deviation."""
+    weights = np.ones(len(source)) if weights is None else weights
     weights = (weights / weights.sum()).astype(source.dtype)
     start, end = target.mean(0), weights @ source
     own, wanted = np.abs(target - start).mean(0), weights @ np.abs(source - end)
@@ -65,7 +68,7 @@ def match_columns(source: Array, target: Array, measured: Array, weights: Array)
 
 
 def match_classes(source: Array, y: Array, other: Array, other_y: Array, measured: Array) -> Affine:
-    """`match_columns` for rows that have labels, so that their class shares are known."""
+    """`match_columns` for rows that have labels, so that their class proportions are known."""
     size = max(y.max(), other_y.max()) + 1
     own, wanted = np.bincount(y, minlength=size), np.bincount(other_y, minlength=size)
     shared = own[other_y] > 0
@@ -93,7 +96,7 @@ def refine_scales(offset: Affine, source: Array, target: Array, measured: Array)
 
 
 def population_evidence(source: Array, target: Array) -> float:
-    """The log likelihood ratio of two accounts of the gap between the means: it is drawn along
+    """The log likelihood ratio of two explanations of the gap between the means: it is drawn along
     the sources' own correlations, as when other subjects are measured; or column by column, as
     when the same subjects are measured differently."""
     columns = evenly_spaced(source.shape[1], MAX_CORRELATED)
@@ -110,17 +113,17 @@ def population_evidence(source: Array, target: Array) -> float:
 
 
 def match_clouds(source: Array, target: Array) -> Affine:
-    """A linear map for a few features: whiten both clouds, then turn the target onto the sources
+    """A linear map for a few features: whiten both clouds, then rotate the target onto the sources
     by iterative closest points."""
     source, target = (X[evenly_spaced(len(X), MATCHED_ROWS)] for X in (source, target))
     colour, own_colour = (linalg.sqrtm(_covariance(X)).real for X in (source, target))
     A = (target - target.mean(0)) @ linalg.inv(own_colour)
     B = (source - source.mean(0)) @ linalg.inv(colour)
-    turn = np.eye(A.shape[1])
+    rotation = np.eye(A.shape[1])
     for _ in range(MATCHING_STEPS):
-        forward, backward = nearest(B, A @ turn)[:, 0], nearest(A @ turn, B)[:, 0]
-        turn = linalg.orthogonal_procrustes(np.r_[A, A[backward]], np.r_[B[forward], B])[0]
-    return Affine(target.mean(0), linalg.solve(own_colour, turn @ colour), source.mean(0))
+        forward, backward = nearest(B, A @ rotation)[:, 0], nearest(A @ rotation, B)[:, 0]
+        rotation = linalg.orthogonal_procrustes(np.r_[A, A[backward]], np.r_[B[forward], B])[0]
+    return Affine(target.mean(0), linalg.solve(own_colour, rotation @ colour), source.mean(0))
 
 
 def _covariance(X: Array) -> Array:

@@ -24,7 +24,7 @@ class SourceOnly(Adapter):
         str,
         choice(
             "classifier",
-            "Nearest neighbour, logistic regression, or a blend of stock classifiers.",
+            "Nearest neighbour, logistic regression, or the baseline's ensemble (blend).",
             *("1nn", "logistic", "blend"),
         ),
     ] = "1nn"
@@ -32,7 +32,8 @@ class SourceOnly(Adapter):
     def _steps(self, problem: Problem) -> Iterator[Step]:
         classifier: Classifier
         if self.classifier == "blend":
-            classifier = reference(problem).blend
+            classifier = reference(problem).ensemble
         else:
             classifier = train(self.classifier, problem.X[problem.source], problem.y)
-        yield Step(unchanged, classifier, classifier.predict(problem.X[problem.target]))
+        labels = classifier.predict(problem.X[problem.target])
+        yield Step(unchanged, classifier, labels, calibrated=self.classifier == "blend")

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dalab.errors import InputError
-from dalab.runs.asking import next_rows
-from dalab.runs.result import Result, solved
+from dalab.runs.questions import next_rows
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 
 STEP = 5  # answers between two points of a curve
@@ -19,7 +19,7 @@ def answer_curve(
 ) -> pd.DataFrame:
     """Accuracy on the remaining rows against the number of answers, for rows that are `chosen` as
     `ask` does and for `random` ones. `low` and `high` are the estimate's, for the chosen rows."""
-    start = solved(run.without_answers())
+    start = solve_cached(run.without_answers())
     labels, known = start.truth.labels, start.truth.known
     if known.sum() < 2:
         raise InputError("Answering for you needs the target's labels.")

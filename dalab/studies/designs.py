@@ -108,7 +108,7 @@ def tune(
 def part_trials(run: Run) -> list[Trial]:
     """The run without each of its method's components."""
     trials = []
-    for part, off in run.kind.ablations.items():
+    for part, off in run.algorithm.ablations.items():
         values = {name: run.parameter(name).added(run.settings[name], v) for name, v in off.items()}
         trials.append(Trial(run.set(**values), {"variant": f"without {part}"}))
     return trials
@@ -178,11 +178,11 @@ def mean_changes(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _published_change(trial: Trial) -> float | None:
     run, variant = trial.run, trial.tags["variant"]
     rows = published_figures("icdav", run.data.id)
-    rows = rows[(rows.table == 2) & (rows.task == run.task) & (rows.method == run.kind.title)]
+    rows = rows[(rows.table == 2) & (rows.task == run.task) & (rows.method == run.algorithm.title)]
     figures = dict(zip(rows.variant, rows.accuracy, strict=True))
-    if not figures or variant == FULL or not run.kind.built_in:
+    if not figures or variant == FULL or not run.algorithm.built_in:
         return None
-    (name,) = run.kind.ablations[variant.removeprefix("without ")]
+    (name,) = run.algorithm.ablations[variant.removeprefix("without ")]
     return figures[f"without {'lambda' if name == 'lam' else name}"] - figures[""]
 
 
@@ -202,7 +202,10 @@ def compare(
     if isinstance(methods, str) or not methods:
         raise InputError("Choose at least one method, in a list.")
     # Made once for all tasks. Ids and dalab's own estimators are left for each run to read.
-    made = [m if isinstance(m, str) or (kind := Method.of(m)).built_in else kind for m in methods]
+    made = [
+        m if isinstance(m, str) or (algorithm := Method.of(m)).built_in else algorithm
+        for m in methods
+    ]
     trials = []
     for run in _each(runs):
         times: Counter[str] = Counter()
@@ -211,7 +214,10 @@ def compare(
             number = f" {times[method.method]}" if times[method.method] > 1 else ""
             # Elsewhere, "Source only" is the baseline that learns nothing.
             taught = ", with answers" * (method.learns and method.method == "source-only")
-            names = {"method": method.method + number, "title": method.kind.title + number + taught}
+            names = {
+                "method": method.method + number,
+                "title": method.algorithm.title + number + taught,
+            }
             whole, *alone = _source_trials(method, False)
             for trial in [whole, *alone] if single_sources else [whole]:
                 trials.append(replace(trial, tags={**trial.tags, **names}))

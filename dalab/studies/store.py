@@ -11,8 +11,11 @@ from dalab.studies.trial import Outcome, Trial
 
 def names_of(trials: Sequence[Trial]) -> list[str]:
     """Each trial's name in the store. A researcher's code is looked at afresh for every study."""
-    code = {kind: kind.fingerprint() for kind in {trial.run.kind for trial in trials}}
-    keys = ((trial.key, code[trial.run.kind], code_version()) for trial in trials)
+    code = {
+        algorithm: algorithm.fingerprint()
+        for algorithm in {trial.run.algorithm for trial in trials}
+    }
+    keys = ((trial.key, code[trial.run.algorithm], code_version()) for trial in trials)
     return [f"run {xxhash.xxh3_128_hexdigest(repr(key).encode())}" for key in keys]
 
 

@@ -12,7 +12,7 @@ from dalab.core.classifiers import NearestNeighbor
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Round
 from dalab.runs.fit import new_fit, shared_fit
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run, show
 from dalab.runs.scores import reverse_accuracy
 from dalab.runtime.cache import remember
@@ -93,7 +93,7 @@ class Trial:
             "sources": "+".join(run.sources),
             "target": "+".join(run.targets),
             "method": run.method,
-            "title": run.kind.title,
+            "title": run.algorithm.title,
             "settings": " ".join(f"{name}={show(value)}" for name, value in run.params.items()),
             **self.tags,
             # A swept parameter named `rounds` or `seconds` takes that column.
@@ -107,7 +107,7 @@ class Trial:
 
 def _source_only_scores(run: Run) -> tuple[float | None, float]:
     def measure() -> tuple[float | None, float]:
-        result = solved(run)
+        result = solve_cached(run)
         return result.accuracy, result.consistency
 
     return remember((run.key, "scores"), measure)

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from dalab.methods.params import Value
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime import idle
 from dalab.runtime.parallel import checkpoint
@@ -21,7 +21,7 @@ def neighbours(run: Run, before: Mapping[str, Value]) -> list[Run]:
     """The likeliest first: onwards on the slider that moved last, and back."""
     moved: list[Run] = []
     others: list[Run] = []
-    for name, param in run.kind.parameters().items():
+    for name, param in run.algorithm.parameters().items():
         stops, value = stops_of(run, name), run.settings[name]
         earlier = before.get(name, value)
         if param.scale != "choice" and (param.main or earlier != value):
@@ -45,7 +45,7 @@ def prepare(result: Result, kind: str, by: str, with_ablation: bool) -> None:
 
 
 def _solve(run: Run, kind: str, by: str, with_ablation: bool) -> None:
-    result = solved(run)
+    result = solve_cached(run)
 
     def draw() -> None:
         picture(result, kind, by, lambda _: checkpoint())

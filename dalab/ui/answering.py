@@ -14,7 +14,7 @@ from dalab.projects import snapshots
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.projects.project import Project
 from dalab.reports.tables import to_csv
-from dalab.runs.asking import next_rows
+from dalab.runs.questions import next_rows
 from dalab.runs.result import Result
 from dalab.runs.run import Run
 from dalab.runs.sheet import read_sheet, sheet_of

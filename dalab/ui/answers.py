@@ -19,8 +19,8 @@ from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
 from dalab.runs import inspection
-from dalab.runs.asking import next_rows
 from dalab.runs.points import Points
+from dalab.runs.questions import next_rows
 from dalab.runs.result import Result
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember
@@ -48,7 +48,7 @@ def rings(result: Result, points: Points, asking: bool) -> dict[str, Array]:
     rows = {"answered": list(result.run.answers), "question": [] if asked is None else [asked]}
     if not any(rows.values()):
         return {}
-    Z, shown = result.prior.opinions.views["position"], points.target_row
+    Z, shown = result.prior.predicted.views["position"], points.target_row
     return {
         name: np.where(np.isin(own, shown), own, shown[nearest(Z[shown], Z[own])[:, 0]])
         for name, own in rows.items()
@@ -138,7 +138,7 @@ def _offer_classes(result: Result, answers: Answers, position: int, entry: Entry
     names = {label: run.data.class_name(label) for label in (*run.classes, *answers.classes)}
     shown: list[Any] = list(names)
     if len(run.classes) > BUTTONS:
-        likeliest = np.argsort(-result.chances[position])[: len(LETTERS)]
+        likeliest = np.argsort(-result.uncalibrated[position])[: len(LETTERS)]
         shown = result.classes[likeliest].tolist()
         pool = LETTERS if any(map(NUMBER.fullmatch, names.values())) else DIGITS
         keys = dict(zip((names[label] for label in shown), pool, strict=False))

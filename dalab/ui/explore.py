@@ -23,7 +23,7 @@ from dalab.reports.verdict import (
     verdict,
 )
 from dalab.runs.fit import is_fitted
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import keep, recall, remember
 from dalab.studies.designs import part_trials
@@ -80,7 +80,7 @@ def fit_live(run: Run, nearest: Result, curve: Place | None, report: Report) -> 
                 chart(figure, "accuracy-per-iteration", key=f"round-{entry.number}")
             drawn = time.monotonic()
 
-    return solved(run, on_round)
+    return solve_cached(run, on_round)
 
 
 def show_curve(result: Result, nearest: Result) -> None:
@@ -98,7 +98,7 @@ def show_scores(result: Result, nearest: Result) -> None:
 
 def said(result: Result) -> tuple[Verdict, dict[str, str]]:
     def judge() -> tuple[Verdict, dict[str, str]]:
-        baseline = solved(result.run.unadapted())
+        baseline = solve_cached(result.run.unadapted())
         return verdict(result, baseline), class_figures(result, baseline)
 
     return remember((result.run.key, result.run.data.id, "verdict"), judge)
@@ -120,7 +120,7 @@ class VerdictPlaces:
     def fill(self) -> None:
         if self.shown:
             return
-        result, baseline = self.result, solved(self.result.run.unadapted())
+        result, baseline = self.result, solve_cached(self.result.run.unadapted())
         found, figures = said(result)
         words = f":orange[{literal(found.finding)}]" if found.warning else literal(found.finding)
         notes = [found.detail] if found.detail else []
@@ -187,7 +187,7 @@ def ablation(result: Result, report: Report, meanwhile: Callable[[], None]) -> d
         meanwhile=meanwhile,
     )
     scores = {row.variant: getattr(row, score) for row in table.itertuples() if not row.error}
-    scores["source only"] = getattr(solved(run.source_only()), score)
+    scores["source only"] = getattr(solve_cached(run.source_only()), score)
     changes = {name: shown_difference(v, getattr(result, score)) for name, v in scores.items()}
     if len(changes) > len(table):  # none failed
         keep((run.key, "ablation"), changes)
@@ -202,7 +202,7 @@ def show_ablation(result: Result, place: Place, report: Report, first: Callable[
     """`first` draws the rest of the page."""
     changes = ablation(result, report, first)
     with place:
-        if result.run.kind.adapts:
+        if result.run.algorithm.adapts:
             title = "Ablation: leaving each part out"
             chart(change_bars(changes, title, _ablated_score(result)), "ablation")
         else:

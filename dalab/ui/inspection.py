@@ -21,7 +21,7 @@ from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.reports.verdict import headline, source_trust
 from dalab.runs import inspection
 from dalab.runs.inspection import CHANGES, Row, Sample
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember
 from dalab.ui import state, widgets
@@ -134,7 +134,7 @@ def pinned_result(run: Run) -> Result | None:
     if not state.one("pin"):
         return None
     pinned = run_in(parse_qs(state.one("pin")), run.data)
-    return solved(pinned.with_answers(run.answers)) if pinned.targets == run.targets else None
+    return solve_cached(pinned.with_answers(run.answers)) if pinned.targets == run.targets else None
 
 
 def buttons(run: Run) -> None:

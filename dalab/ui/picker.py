@@ -65,7 +65,7 @@ def run_in(query: Query, data: Dataset) -> Run:
     method = methods.find((query.get("method") or [default_method(data)])[0])
     preset = query.get("preset") == ["paper"] and has_preset(method.id, data.id)
     run = Run(data, *task_in(query, data), method, preset=preset)
-    for name in run.kind.parameters():
+    for name in run.algorithm.parameters():
         try:
             run = (
                 _within_controls(run.parse({name: query[name][0]}), name)
@@ -81,7 +81,7 @@ def _within_controls(run: Run, name: str) -> Run:
     """A project may hold a weight beyond its slider, and `dalab --set` anything."""
     param, value = run.parameter(name), run.settings[name]
     vouched = [run.defaults[name], serve.opening and serve.opening.settings.get(name)]
-    if run.kind.built_in and param.scale != "count" and (project := projects.current()):
+    if run.algorithm.built_in and param.scale != "count" and (project := projects.current()):
         vouched.append(project.parameters.get(name))
     shown = [show(each) for each in vouched if isinstance(each, str | int | float)]
     if name != SEED and not param.offers(value) and show(value) not in shown:
@@ -201,7 +201,7 @@ def _pick_preset(data: Dataset, method: str) -> None:
 
 
 def _pick_parameters(run: Run) -> None:
-    declared = run.kind.parameters()
+    declared = run.algorithm.parameters()
     front = [name for name, param in declared.items() if param.main]
     for name in front:
         _slider(run, name)
@@ -250,6 +250,6 @@ def stops_of(run: Run, name: str) -> list[Value]:
         numbers = {v for v in [*stops, value, run.defaults[name]] if not isinstance(v, str)}
         stops = [*sorted(numbers)]
         # "auto" stands beside the value that it usually comes to.
-        place = sum(stop < run.kind.usual.get(name, 0) for stop in numbers)
+        place = sum(stop < run.algorithm.usual.get(name, 0) for stop in numbers)
         stops[place:place] = param.words
     return stops

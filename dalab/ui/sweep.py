@@ -24,7 +24,7 @@ NOTHING = "none"
 
 def pick_grid(run: Run) -> Grid:
     """One or two parameters, each with a range that holds ten or six values."""
-    declared = run.kind.parameters()
+    declared = run.algorithm.parameters()
     titles = {name: param.title for name, param in declared.items()}
     columns, grid = st.columns(4), {}
     with columns[0]:
@@ -59,7 +59,7 @@ def _pick_values(run: Run, name: str, count: int) -> list[Value]:
     )
     st.select_slider(f"Range of {param.symbol or param.label}", names, span, **bound)
     values = {stops[names[i]] for i in np.linspace(low, high, count).round().astype(int)}
-    words = () if name in run.kind.usual else param.words  # "auto" is one of the numbers
+    words = () if name in run.algorithm.usual else param.words  # "auto" is one of the numbers
     return [*words, *sorted(values)]
 
 

@@ -9,7 +9,7 @@ from dalab.plots.report import report
 from dalab.projects import snapshots
 from dalab.reports.tables import to_csv
 from dalab.runs.outputs import adapted_features, label_later, later_rows, predictions
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runs.saved import to_json
 from dalab.runtime.files import scratch_folder
@@ -33,7 +33,9 @@ def show(result: Result) -> None:
         "predictions.csv": lambda: to_csv(predictions(result)),
         "features.csv": lambda: to_csv(adapted_features(result)),
         "settings.json": lambda: to_json(run),
-        "report.html": lambda: report(result, solved(run.source_only()), solved(run.unadapted())),
+        "report.html": lambda: report(
+            result, solve_cached(run.source_only()), solve_cached(run.unadapted())
+        ),
     }
     if run.answers:
         files["answers.csv"] = lambda: answers_csv(run)

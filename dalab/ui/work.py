@@ -13,7 +13,7 @@ from dalab.plots.embedding import LAYOUTS, Progress, layout
 from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
 from dalab.plots.style import plain
 from dalab.runs.points import MAX_POINTS, Points
-from dalab.runs.result import Result, solved
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember
 
@@ -29,7 +29,7 @@ def _anchor(run: Run, limit: int) -> Array:
     baseline = run.source_only()
     return remember(
         (baseline.fit_key, "anchor", limit),
-        lambda: layout(points_of(run, limit).coordinates(solved(baseline)), "pca"),
+        lambda: layout(points_of(run, limit).coordinates(solve_cached(baseline)), "pca"),
     )
 
 
@@ -57,12 +57,15 @@ def picture(
     run, data = result.run, result.run.data
 
     def draw() -> str:
-        points, titles = points_of(run), ("Before adaptation", f"After {plain(run.kind.title)}")
-        shown = dict(zip(titles, (solved(run.source_only()), result), strict=True))
+        points, titles = (
+            points_of(run),
+            ("Before adaptation", f"After {plain(run.algorithm.title)}"),
+        )
+        shown = dict(zip(titles, (solve_cached(run.source_only()), result), strict=True))
         panels = [
             Panel(f"<b>{title}</b>", laid_out(each, kind, progress), points.predicted(each))
             for title, each in (
-                shown if run.kind.adapts else {"Without adaptation": result}
+                shown if run.algorithm.adapts else {"Without adaptation": result}
             ).items()
         ]
         marks = rings(points, panels, ringed)

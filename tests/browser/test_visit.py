@@ -57,12 +57,14 @@ def check(page):
     if where(page) not in WITH_A_RUN:
         return
     run = run_in_url(page)
-    sliders = {p.title: show(run.settings[n]) for n, p in run.kind.parameters().items() if p.main}
+    sliders = {
+        p.title: show(run.settings[n]) for n, p in run.algorithm.parameters().items() if p.main
+    }
     assert sidebar(page) == {
         "Data set": TITLES[run.data.id],
         "Sources": list(run.sources),
         "Targets": list(run.targets),
-        "Method": run.kind.title,
+        "Method": run.algorithm.title,
         **sliders,
     }
     if where(page) == "Explore":
@@ -74,11 +76,11 @@ def check(page):
         least = float(query(page).get("lam-range", [0.001])[0])
         assert curve["y"][0] == pytest.approx(accuracy(run.set(lam=least)))
     elif where(page) == "Ablation":
-        off = run.set(**next(iter(run.kind.ablations.values())))
+        off = run.set(**next(iter(run.algorithm.ablations.values())))
         change = 100 * (accuracy(off) - accuracy(run))
         assert traces(page, "bars")[0]["x"][0] == pytest.approx(change, abs=0.101)
     else:
-        row = page.get_by_test_id("stTable").get_by_role("row").filter(has_text=run.kind.title)
+        row = page.get_by_test_id("stTable").get_by_role("row").filter(has_text=run.algorithm.title)
         assert f"{accuracy(run):.1%}" in row.last.inner_text()
 
 

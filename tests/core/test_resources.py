@@ -14,7 +14,7 @@ import dalab
 from dalab.core import neighbors
 from dalab.runtime import cache, idle, memory, parallel
 from dalab.shift import base_learners
-from dalab.shift.ensemble import Blend
+from dalab.shift.ensemble import Ensemble
 
 
 @pytest.mark.parametrize(("width", "recall"), [(2, 0.999), (24, 0.85)])
@@ -34,7 +34,7 @@ def test_a_blend_of_very_many_rows_knows_its_accuracy(monkeypatch):
     monkeypatch.setattr(base_learners, "MANY_ROWS", 1000)
     monkeypatch.setattr(base_learners, "CHECKED_ROWS", 700)
     X, y = make_classification(12_000, 10, n_informative=6, n_classes=3, flip_y=0.2, random_state=0)
-    blend = Blend.fit(X[:2000].astype(np.float32), y[:2000])
+    blend = Ensemble.fit(X[:2000].astype(np.float32), y[:2000])
     accuracy = np.mean(blend.predict(X[2000:].astype(np.float32)) == y[2000:])
     assert accuracy > 0.7 and blend.accuracy == pytest.approx(accuracy, abs=0.04)
 

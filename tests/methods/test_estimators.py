@@ -37,9 +37,9 @@ def test_behaves_as_a_scikit_learn_classifier(method):
     assert model.get_params().keys() == method.parameters().keys()
     assert model.score(X[unseen], y[unseen]) > 0.6  # chance is a third
     np.testing.assert_array_equal(model.predict(X[90:150]), model.transduction_[90:])
-    chances = model.predict_proba(X[unseen])
-    np.testing.assert_allclose(chances.sum(1), 1, atol=1e-5)
-    np.testing.assert_array_equal(model.classes_[chances.argmax(1)], model.predict(X[unseen]))
+    probabilities = model.predict_proba(X[unseen])
+    np.testing.assert_allclose(probabilities.sum(1), 1, atol=1e-5)
+    np.testing.assert_array_equal(model.classes_[probabilities.argmax(1)], model.predict(X[unseen]))
     np.testing.assert_allclose(model.transform(X[-1:]), model.transform(X[unseen])[-1:], atol=1e-4)
 
 

@@ -12,7 +12,7 @@ from dalab.plots import bars, classes, comparison, replay, rounds, scatter, shif
 from dalab.plots.embedding import layout
 from dalab.plots.thumbnails import mean_picture
 from dalab.runs import inspection
-from dalab.runs.overview import class_shares
+from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
 from dalab.studies.intervals import summarize
 
@@ -45,7 +45,7 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
     score = "consistency" if labelled == "none" else "accuracy"
     changes = ablation.consistency_change if labelled == "none" else ablation.change
     progress = result.accuracy_per_iteration or [r.changed for r in result.model.history_[1:]]
-    terms, shares = inspection.per_round(result, points), class_shares(run.data)
+    terms, shares = inspection.per_round(result, points), class_proportions(run.data)
     figures = [
         *(
             (scatter.embeddings(run.data, points, panels, by, "PCA", picked=[3]), xy[:, 0])
@@ -70,8 +70,8 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
                 *(side[:, diagnosis.columns.position.iloc[0]] for side in diagnosis.values)
             )[1][1],
         ),
-        (shift.class_shares(diagnosis), diagnosis.shares.target),
-        (bars.share_bars(shares), shares.to_numpy().ravel()[shares.to_numpy().ravel() > 0]),
+        (shift.class_proportions(diagnosis), diagnosis.shares.target),
+        (bars.proportion_bars(shares), shares.to_numpy().ravel()[shares.to_numpy().ravel() > 0]),
         (comparison.scores(summarize(compared)), compared[score]),
         (comparison.convergence(compared), progress),
         (sweeps.curves(swept, "consistency", one, run), swept.consistency),

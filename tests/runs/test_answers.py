@@ -47,9 +47,9 @@ def test_every_method_learns_that_two_labels_have_changed_places(method):
     after = taught(run, target)
     assert dalab.solve(run).accuracy < 0.4 and after.accuracy > 0.85
     assert 0.5 < after.estimate[0] <= after.accuracy
-    chances = dalab.probabilities(after)
-    assert np.allclose(chances.sum(axis=1), 1)
-    assert (chances.idxmax(axis=1) == after.predictions).all()
+    probabilities = dalab.probabilities(after)
+    assert np.allclose(probabilities.sum(axis=1), 1)
+    assert (probabilities.idxmax(axis=1) == after.predictions).all()
 
 
 def test_answered_rows_keep_their_answers_and_are_never_scored():

@@ -8,21 +8,21 @@ from samples import clinic, write_tables
 import dalab
 
 
-def solved(data):
+def solve_cached(data):
     return dalab.solve(dalab.Run(data, ["leeds", "oslo"], ["zürich"]))
 
 
 def test_frames_are_read_as_their_files_are(tmp_path):
     tables = clinic()
     tables["oslo"].loc[2, ["ward", "score"]] = None
-    expected = dalab.predictions(solved(dalab.load(write_tables(tmp_path / "sites", tables))))
+    expected = dalab.predictions(solve_cached(dalab.load(write_tables(tmp_path / "sites", tables))))
     typed = {
         name: table.astype({"ward": "category", "age": "Int64"}).set_index("patient id")
         for name, table in tables.items()
     }
     joined = pd.concat(tables, names=["place"]).reset_index(0)
     for data in dalab.load(typed), dalab.load(joined, domain_column="place"):
-        result = solved(data)
+        result = solve_cached(data)
         assert result.run.method == "auto"
         pd.testing.assert_frame_equal(dalab.predictions(result), expected)
     later = dalab.label_later(result, tables["zürich"][:5].drop(columns="label"))

@@ -89,10 +89,10 @@ def test_a_gain_or_harm_is_claimed_only_beyond_the_interval():
     assert said(same) == "Nothing was adapted: no shift was found."
     assert said(same.using("jda")).startswith("No clear difference")
     assert said(moved).startswith("Adaptation gained")
-    assert "beyond scaling each domain apart" in said(moved.using("source-only"))
+    assert "beyond scaling each domain separately" in said(moved.using("source-only"))
     assert same.unadapted() == same.using("td-ddc").set(preprocess="unit").unadapted()
     lopsided = run_on(*table("blobs", "shares")[:3], "jda").set(preprocess="standardize")
-    assert "did harm" in said(lopsided) and "Only the class shares differ" in said(lopsided)
+    assert "did harm" in said(lopsided) and "Only the class proportions differ" in said(lopsided)
 
 
 def test_a_constant_answer_is_no_gain():

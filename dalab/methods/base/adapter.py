@@ -53,6 +53,7 @@ class Step:
     own_embeds: Mapping[int, Embedder] = field(default_factory=dict)
     own_classifiers: Mapping[int, Classifier] = field(default_factory=dict)
     classifies_input: bool = False  # the classifiers read the scaled rows, not the embedded ones
+    calibrated: bool = False  # their probabilities were calibrated on held-out source rows
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Round:
 
     number: int
     labels: Array  # the pseudo-labels of the target rows, in the caller's order
-    changed: float | None  # the share of them that differs from the round before
+    changed: float | None  # the fraction of them that differs from the round before
     terms: dict[str, float]  # each weighted term of the objective
     eta: float | None
     embed: Embedder = field(repr=False)
@@ -129,6 +130,11 @@ class Adapter(AsNetworkMixin, _Declared):
     def input_scaling(self) -> str:
         """The recipe that gives the space of round 0."""
         return self.preprocess
+
+    @property
+    def is_calibrated(self) -> bool:
+        """Whether the fitted `predict_proba` was calibrated on held-out source rows."""
+        return self._step.calibrated
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
         """Yield each round's outcome. `fit` decides when to stop."""
@@ -291,7 +297,7 @@ class Adapter(AsNetworkMixin, _Declared):
         *,
         allow_source: bool = True,
     ) -> float:
-        """The share of rows labelled as in `y`."""
+        """The fraction of rows labelled as in `y`."""
         predicted = self.predict(X, sample_domain)
         return float(np.average(predicted == as_labels(y, len(predicted)), weights=sample_weight))
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from dalab.core.arrays import evenly_spaced, sample_with_every_class
 from dalab.core.axes import effective_dimensions
-from dalab.core.proportions import mixture_shares, rows_in_shares
+from dalab.core.proportions import mixture_proportions, rows_in_proportions
 from dalab.core.two_sample import Discrepancy
 from dalab.methods.base.problem import Problem
 
@@ -20,7 +20,7 @@ def follow(name: str, usual: float, problem: Problem, repels: bool) -> float:
     """The dimensions, ICDAV's weight of alignment or else a ridge, given its usual value."""
     if name == "n_components":
         return max(usual, problem.n_classes)  # C classes can span C directions
-    # Between like domains, the terms would align nothing but sampling noise and class shares.
+    # Between like domains, the terms would align nothing but sampling noise and class proportions.
     alike = problem.shared("alike", lambda: _alike(problem))
     if name == "gamma":
         return usual / STIFF if alike else usual
@@ -36,12 +36,12 @@ def follow(name: str, usual: float, problem: Problem, repels: bool) -> float:
 
 
 def _alike(problem: Problem) -> bool:
-    """Whether scaling has left the domains the same, but for their class shares."""
+    """Whether scaling has left the domains the same, but for their class proportions."""
     rows = sample_with_every_class(problem.y, SAMPLE)
     source, y, target = problem.X[rows], problem.y[rows], problem.X[problem.target]
     deviation = np.sqrt(source.var(0).mean()) or 1
     source, target = source / deviation, target[evenly_spaced(len(target), SAMPLE)] / deviation
     if Discrepancy.between(source, target).alike:
         return True
-    comparable = rows_in_shares(y, mixture_shares(source, y, target), len(target))
+    comparable = rows_in_proportions(y, mixture_proportions(source, y, target), len(target))
     return Discrepancy.between(source[comparable], target).alike

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from dalab.core.arrays import Array
 from dalab.core.axes import Axes, centred_directions, principal_axes
-from dalab.core.distance import conditional_share
+from dalab.core.distance import conditional_weight
 from dalab.core.precision import large_offsets, single
 from dalab.core.reduction import Reduction, Rows, dense, is_wide
 from dalab.core.scaling import FEWEST_ROWS, Scaler, fit_scalers
@@ -119,7 +119,7 @@ class Problem:
     def balance(self, setting: float | str, Z: Array, labels: Array) -> float:
         """The weight of the class gaps: as set, or for "auto" from the A-distances in Z."""
         if isinstance(setting, str):
-            return conditional_share(Z[self.source], self.y, Z[self.target], labels)
+            return conditional_weight(Z[self.source], self.y, Z[self.target], labels)
         return setting
 
     def source_means(self, X: Array) -> Means:

@@ -13,6 +13,7 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from dalab.autoda.estimator import AutoDA
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter
 from dalab.methods.base.inferred import infer
@@ -130,6 +131,11 @@ class Method:
         if isinstance(self.prototype, Wrapped):
             return not isinstance(self.prototype, Frozen) and adapts(self.prototype.estimator)
         return not isinstance(self.prototype, SourceOnly)
+
+    @property
+    def diagnoses(self) -> bool:
+        """Whether it chooses its correction by the diagnosis, and reports on that."""
+        return isinstance(self.prototype, AutoDA)
 
     @property
     def ablations(self) -> Mapping[str, Mapping[str, Value]]:

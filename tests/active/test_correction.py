@@ -5,56 +5,58 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from dalab.active import correction
-from dalab.active.accuracy_range import estimate_accuracy, power_for, sharpened
-from dalab.active.correction import Correction, Opinions, questions
+from dalab.active.accuracy_range import estimate_accuracy
+from dalab.active.correction import Correction, Predicted
+from dalab.active.selection import most_informative
 from dalab.active.similarity import Similarity, kernel
+from dalab.active.temperature import temperature_for, tempered
 
 
-def opinions(seed, rows=30):
+def predicted(seed, rows=30):
     random = np.random.default_rng(seed)
-    Z, chances = random.normal(size=(rows, 4)), random.dirichlet([0.6] * 3, rows)
-    return Opinions(Similarity.of(Z, chances, False)(Z, chances), chances[None])
+    Z, probabilities = random.normal(size=(rows, 4)), random.dirichlet([0.6] * 3, rows)
+    return Predicted(Similarity.of(Z, probabilities, False)(Z, probabilities), probabilities[None])
 
 
 def dense_posterior(known, labels, rows, size):
     def amplitude(each):
-        return np.sqrt(1 - (each.chances[0] ** 2).sum(1) + correction.LEAST_ERROR)
+        return np.sqrt(1 - (each.probabilities[0] ** 2).sum(1) + correction.LEAST_VARIANCE)
 
     def covariance(a, b):
         return size * np.outer(amplitude(a), amplitude(b)) * kernel(a.views, b.views)
 
-    noise = np.diag(1 - (known.chances[0] ** 2).sum(1) + correction.LEAST_NOISE)
-    residuals = np.eye(3)[labels] - known.chances[0]
+    noise = np.diag(1 - (known.probabilities[0] ** 2).sum(1) + correction.LEAST_VARIANCE)
+    residuals = np.eye(3)[labels] - known.probabilities[0]
     change = covariance(rows, known) @ np.linalg.inv(covariance(known, known) + noise) @ residuals
-    scores = (rows.chances[0] + change).clip(1e-6)
+    scores = (rows.probabilities[0] + change).clip(1e-6)
     return scores / scores.sum(1, keepdims=True)
 
 
 @given(seed=st.integers(0, 999), size=st.sampled_from([0.1, 3.0]))
 def test_the_correction_is_a_gaussian_process(seed, size):
-    rows, labels = opinions(seed), np.arange(8) % 3
+    rows, labels = predicted(seed), np.arange(8) % 3
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(correction, "ERROR_SIZES", [size])
+        patch.setattr(correction, "VARIANCES", [size])
         fitted = Correction.fit(rows[:8], labels, np.ones(1))
     assert np.allclose(fitted(rows), dense_posterior(rows[:8], labels, rows, size), atol=1e-5)
     without_first = dense_posterior(rows[1:8], labels[1:], rows[:1], size)
     assert np.allclose(fitted.held_out[0], without_first[0], atol=1e-5)
 
 
-def test_the_answers_pick_the_candidate_that_foretells_them():
-    rows = opinions(0)
-    labels = rows.chances[0].argmin(1)
-    both = Opinions(rows.views, np.array([rows.chances[0], 0.85 * np.eye(3)[labels] + 0.05]))
+def test_the_answers_pick_the_candidate_that_predicts_them():
+    rows = predicted(0)
+    labels = rows.probabilities[0].argmin(1)
+    both = Predicted(rows.views, np.array([rows.probabilities[0], 0.85 * np.eye(3)[labels] + 0.05]))
     assert Correction.fit(both, labels, np.array([1, 0.1])).weights[1].sum() > 0.99
 
 
 def test_questions_visit_each_doubtful_cluster_before_any_twice():
     cluster = np.arange(120) % 4
     Z = 10 * np.eye(4)[cluster] + np.random.default_rng(0).normal(0, 0.1, (120, 4))
-    chances = np.where(cluster[:, None] == 3, [0.999, 0.001], [0.55, 0.45])
-    rows = Opinions(Similarity.of(Z, chances, False)(Z, chances), chances[None])
-    assert {*cluster[questions(rows.views, chances, rows[:0].views, 3)]} == {0, 1, 2}
-    assert cluster[questions(rows.views, chances, rows[:2].views, 1)] == [2]
+    probabilities = np.where(cluster[:, None] == 3, [0.999, 0.001], [0.55, 0.45])
+    rows = Predicted(Similarity.of(Z, probabilities, False)(Z, probabilities), probabilities[None])
+    assert {*cluster[most_informative(rows.views, probabilities, rows[:0].views, 3)]} == {0, 1, 2}
+    assert cluster[most_informative(rows.views, probabilities, rows[:2].views, 1)] == [2]
 
 
 @pytest.mark.parametrize("excess", [-1, 0, 1.5])
@@ -75,8 +77,8 @@ def test_answers_overrule_an_explained_shift():
     assert estimate_accuracy(confidence, confidence[:20], np.arange(20) < 8, 2000).high < 0.75
 
 
-def test_sharpening_reaches_the_confidence_and_keeps_the_labels():
-    chances = opinions(1).chances[0]
-    after = sharpened(chances, power_for(chances, 0.55))
+def test_a_temperature_reaches_the_confidence_and_keeps_the_labels():
+    probabilities = predicted(1).probabilities[0]
+    after = tempered(probabilities, temperature_for(probabilities, 0.55))
     assert after.max(1).mean() == pytest.approx(0.55, abs=1e-3)
-    assert np.array_equal(after.argmax(1), chances.argmax(1))
+    assert np.array_equal(after.argmax(1), probabilities.argmax(1))

@@ -1,4 +1,4 @@
-"""Which rows to label next."""
+"""Active learning: which rows to label next."""
 
 from collections.abc import Collection
 
@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dalab.active.classes import MAX_ANSWERS
-from dalab.active.correction import questions
+from dalab.active.selection import most_informative
 from dalab.errors import InputError
 from dalab.runs.result import Result
 from dalab.runs.sheet import sheet_of
@@ -16,7 +16,7 @@ POOL = 400  # rows to choose from; more take longer, and choose no better
 
 
 def next_rows(result: Result, count: int, skip: Collection[int] = ()) -> list[int]:
-    """Positions among the target rows, the most telling first."""
+    """Positions among the target rows, the most informative first."""
     if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_ANSWERS:
         raise InputError(f"Ask for 1 to {MAX_ANSWERS:,} rows, not {count!r}.")
     prior, answered = result.prior, np.array(sorted(result.run.answers), int)
@@ -24,10 +24,10 @@ def next_rows(result: Result, count: int, skip: Collection[int] = ()) -> list[in
     pool = rest[: max(POOL, count)]
     if not len(pool):
         return []
-    chances = result.chances if result.run.learns else prior.opinions.chances[0]
-    views = prior.opinions[pool].views, prior.opinions[answered].views
+    probabilities = result.uncalibrated if result.run.learns else prior.predicted.probabilities[0]
+    views = prior.predicted[pool].views, prior.predicted[answered].views
     with own_threads():
-        return pool[questions(views[0], chances[pool], views[1], count)].tolist()
+        return pool[most_informative(views[0], probabilities[pool], views[1], count)].tolist()
 
 
 def ask(result: Result, n: int = 20, skip: Collection[int] = ()) -> pd.DataFrame:
