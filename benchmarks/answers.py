@@ -1,93 +1,75 @@
-"""What answers are worth, and how often the range holds: `python benchmarks/answers.py shifts.py`.
+"""What answers are worth, and how often the accuracy's range holds.
 
-The argument is the file that yields the tasks and plain scikit-learn's labels on them.
+python benchmarks/answers.py [--held-out]
 """
 
 import sys
-from importlib import import_module
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import binomtest
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
+from tasks import tasks
 
 import dalab
 
-ANSWERS, DRAWS, WEIGHTS = 20, 5, (1, 10, 50, 200)
+ANSWERS, DRAWS, WEIGHT = 20, 5, 10
 
 
 def calibration_error(result):
     """The expected calibration error of the top class, over ten bins."""
-    gaps = result.confidence[result.truth.known] - result.truth.right(result.predictions)
-    bins = np.minimum(10 * result.confidence[result.truth.known], 9).astype(int)
+    gaps = result.confidence - result.truth.right(result.predictions)
+    bins = np.minimum(10 * result.confidence, 9).astype(int)
     return np.abs(np.bincount(bins, gaps)).sum() / len(gaps)
 
 
-def logistic(run, rows, labels, weight):
-    """Whether each target row is right, for a fit on the sources and the weighted answers."""
-    X, y, domain = run.pack()
-    X, first = StandardScaler().fit(X[domain > 0]).transform(X), run.first_row()
-    train = np.r_[:first, first + rows]
-    model = LogisticRegression(max_iter=2000).fit(
-        X[train], np.r_[y[:first], labels[rows]].astype(str), np.where(train < first, 1, weight)
-    )
-    return model.predict(X[first:]) == labels.astype(str)
+def weighted_rows(result, rows):
+    """The simple rival: logistic regression on the sources, with the answers as heavier rows."""
+    X, y, domain = result.run.pack()
+    X, first = StandardScaler().fit(X[domain > 0]).transform(X), result.run.first_row()
+    train, labels = np.r_[:first, first + rows], result.truth.labels
+    model = LogisticRegression(max_iter=2000)
+    model.fit(X[train], np.r_[y[:first], labels[rows]], np.where(train < first, 1, WEIGHT))
+    return np.delete(model.predict(X[first:]) == labels, rows).mean()
 
 
-def later_gap(source, target):
+def later_gap(task, result):
     """The accuracy of half of the rows when they come later, less theirs inside the fit."""
-    half = np.random.default_rng(0).random(len(target)) < 0.5
-    inside, before = (solve(source, rows) for rows in (target, target[~half]))
-    later = dalab.label_later(before, target[half].drop(columns="label")).prediction.to_numpy()
-    return (
-        np.mean(later == inside.truth.labels[half])
-        - inside.truth.right(inside.predictions)[half].mean()
-    )
+    before, later = replace(task, target=task.target[::2]).solve(), task.target[1::2]
+    labels = dalab.label_later(before, later.drop(columns="label")).prediction
+    inside = result.truth.right(result.predictions)[1::2]
+    return np.mean(labels.to_numpy() == later.label.to_numpy()) - inside.mean()
 
 
-def solve(source, target):
-    data = dalab.load({"source": source, "target": target}, label_column="label")
-    return dalab.solve(dalab.Run(data, ["source"], ["target"]))
-
-
-def measure(kind, source, target, plain):
-    result = solve(source, target)
-    labels, count = result.truth.labels, min(ANSWERS, len(target) // 3)
-
-    def taught(rows):
-        after = dalab.solve(result.run.with_answers({row: labels[row] for row in rows}))
-        return after, after.accuracy - np.delete(plain, rows).mean()
-
-    rows = dalab.ask(result, count).index.to_numpy()
-    after, gain = taught(rows)
-    draws = (np.random.default_rng(s).choice(len(labels), count, False) for s in range(DRAWS))
-    wilson = binomtest(round(after.accuracy * count), count).proportion_ci(0.9, "wilson")
-    found = {"gain, none": result.accuracy - plain.mean(), "chosen": gain}
-    halves = (np.random.default_rng(s).permutation(len(labels))[::2] for s in range(DRAWS))
-    found["chosen, other pools"] = np.mean(
-        [taught(dalab.ask(result, count, half).index)[1] for half in halves]
-    )
-    found["random"] = np.mean([taught(draw)[1] for draw in draws])
-    if kind == "natural":
-        for weight in WEIGHTS:
-            right = logistic(result.run, rows, labels, weight)
-            found[f"logistic {weight}"] = np.delete(1.0 * right - plain, rows).mean()
-        found["later"] = later_gap(source, target)
-    for name, each in ("0", result), ("20", after):
+def measure(task):
+    result, count = task.solve(), min(ANSWERS, len(task.target) // 3)
+    right = result.truth.right(result.predictions)
+    asked = dalab.ask(result, count).index.to_numpy()
+    draws = [np.random.default_rng(seed).choice(len(right), count, False) for seed in range(DRAWS)]
+    after = task.answered(result, asked)
+    found = {
+        "change, chosen": after.accuracy - np.delete(right, asked).mean(),
+        "change, random": np.mean(
+            [task.answered(result, d).accuracy - np.delete(right, d).mean() for d in draws]
+        ),
+        "change, weighted rows": np.mean(
+            [weighted_rows(result, d) - np.delete(right, d).mean() for d in draws]
+        ),
+    }
+    for name, each in ("no answers", result), ("answers", after):
         low, high = each.estimate
-        found |= {f"holds {name}": low <= each.accuracy <= high, f"width {name}": high - low}
-    return found | {"Wilson": wilson.high - wilson.low, "calibration": calibration_error(result)}
+        found |= {
+            f"holds, {name}": float(low <= each.accuracy <= high),
+            f"width, {name}": high - low,
+        }
+    return found | {
+        "calibration error": calibration_error(result),
+        "later rows": later_gap(task, result),
+    }
 
 
-if __name__ == "__main__":
-    path = Path(sys.argv[1])
-    sys.path.append(str(path.parent))
-    shifts = import_module(path.stem)
-    table = pd.DataFrame(
-        {"kind": kind} | measure(kind, s, t, shifts.plain(s, given) == t.label.to_numpy())
-        for _, kind, s, t, given in shifts.tasks()
-    ).groupby("kind")
-    summary = table.mean().assign(**{"median width 0": table["width 0"].median()})
-    print((100 * summary).round(1).T.to_string())
+table = pd.DataFrame({"kind": t.kind} | measure(t) for t in tasks("--held-out" in sys.argv))
+kinds = table.groupby("kind", sort=False)
+summary = kinds.agg({name: "median" if "width" in name else "mean" for name in table.columns[1:]})
+print((100 * summary.assign(worst=kinds["change, chosen"].min())).round(1).T.to_string())

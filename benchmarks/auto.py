@@ -1,6 +1,6 @@
-"""AutoDA on 100,000 rows of 100 features with no shift, beside the first release.
+"""AutoDA on 100,000 rows of 100 features with no shift, beside the last release.
 
-python benchmarks/auto.py      (the release needs faiss-cpu)
+python benchmarks/auto.py
 """
 
 import os

@@ -91,6 +91,10 @@ class Task:
         data = dalab.load({"source": self.source, "target": self.target}, label_column="label")
         return dalab.solve(dalab.Run(data, ["source"], ["target"], method))
 
+    def answered(self, result, rows):
+        """The result once those target rows have their true labels as answers."""
+        return dalab.solve(result.run.with_answers({i: self.target.label.iloc[i] for i in rows}))
+
     def plain(self):
         """Whether scikit-learn labels each row rightly, with no adaptation and no offset."""
         numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())

@@ -26,18 +26,19 @@ def scene(count: str) -> Scene:
         f"With {count} chosen rows answered, TD-DDC goes from **{first.chosen:.1%}** to "
         f"**{last.chosen:.1%}** on the other rows. As many random ones give {last.random:.1%}.  \n"
         f"Without the other labels, dalab would have said {first.low:.0%} to {first.high:.0%} "
-        f"before, and now says **{last.low:.0%} to {last.high:.0%}**. Each answer is checked "
-        "against what the others foretold, so it can both teach and test."
+        f"before, and now says **{last.low:.0%} to {last.high:.0%}**. That range comes from "
+        "cross-validation on the answers, so they serve both to learn and to test."
     )
     figure = answer_curves(table, HEIGHT).update_xaxes(range=[-1, COUNTS[-1] + 1])
     return Scene(run, figure, text, facts)
 
 
 LESSON = Lesson(
-    "A few answers",
+    "Active learning",
     "Under a deep shift, nothing in the unlabelled rows tells how accurate the predictions are. "
-    "A few labels do, and they mend errors too. dalab asks about doubtful rows that resemble many "
-    "others. Here the true labels answer for you; in Explore's **Answer** panel, you do.",
+    "A few labels do, and they correct errors too. In **active learning**, the program chooses "
+    "the rows to label: uncertain ones that resemble many others. Here the true labels answer for "
+    "you; in Explore's **Answer** panel, you do.",
     "Answers",
     [str(count) for count in COUNTS],
     "20",

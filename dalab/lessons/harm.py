@@ -13,9 +13,9 @@ from dalab.runs.shift import diagnose
 # Each case's target, and what was done to it.
 CASES = {
     "Nothing": ("same", "The target is a fresh sample."),
-    "Class shares": ("lopsided", "Most of the target is of one class."),
+    "Label shift": ("lopsided", "Most of the target is of one class."),
     "An offset": ("moved", "Every target sample has moved to the right."),
-    "Something deeper": ("turned", "The target is turned about its centre."),
+    "Something deeper": ("turned", "The target is rotated about its centre."),
 }
 
 
@@ -51,6 +51,6 @@ LESSON = Lesson(
     "explanations from the simplest, and corrects only the one that fits.",
     "What changed",
     list(CASES),
-    "Class shares",
+    "Label shift",
     scene,
 )

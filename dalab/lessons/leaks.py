@@ -68,7 +68,7 @@ def scene(order: str) -> Scene:
 LESSON = Lesson(
     "How labels leak",
     "Benchmark files are often sorted by class. A method that pairs source row *i* with target row "
-    "*i*, as TD-DDC's printed formula does, is then handed the answers. Press Shuffle.",
+    "*i*, as TD-DDC's printed formula does, is then handed the true labels. Press Shuffle.",
     "The target's rows",
     ("Sorted by class", "Shuffle"),
     "Sorted by class",

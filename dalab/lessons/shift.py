@@ -50,7 +50,7 @@ def scene(amount: str) -> Scene:
         )
     picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=MARGIN, **layout)
     text = (
-        f"With this shift, the classifier labels **{facts['turned']:.0%}** of the turned samples "
+        f"With this shift, the classifier labels **{facts['turned']:.0%}** of the rotated samples "
         f"correctly, **{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of "
         "the noisy ones. Its regions never change: they were drawn for the source, and the target "
         "slides out of them. Adaptation tries to undo that without any label from the target."

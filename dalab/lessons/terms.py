@@ -26,7 +26,7 @@ TERMS: dict[str, tuple[dict[str, float], str, str]] = {
     ),
     "Discrimination": (
         {"alpha": 0.1},
-        "the distance to a sample's farthest classmate, less that to its nearest rival",
+        "the distance to a sample's farthest classmate, less that to its nearest of another class",
         r"\alpha\textstyle\sum_i\big(\lVert z_i-z_{\text{classmate}}\rVert^2"
         r"-\lVert z_i-z_{\text{rival}}\rVert^2\big)",
     ),
@@ -34,7 +34,7 @@ TERMS: dict[str, tuple[dict[str, float], str, str]] = {
 
 
 def _hardest(view: View) -> tuple[Array, Array, Array]:
-    """The source's points, with each one's farthest classmate and nearest rival."""
+    """The source's points, with each one's farthest classmate and nearest of another class."""
     own = np.flatnonzero(~view.points.in_target)
     return own, *hardest_pairs(view.Z[own], view.points.label[own], own)
 
@@ -68,7 +68,7 @@ def scene(term: str) -> Scene:
             own, far, near = (panel.xy[rows[::25]] for rows in _hardest(view))
             lines += [
                 links("farthest classmate", own, far, MUTED, i),
-                links("nearest rival", own, near, BAD, i),
+                links("nearest of another class", own, near, BAD, i),
             ]
         else:
             lines.append(links("class gap", *view.side_means(panel.xy), MUTED, i, 2.5))

@@ -52,7 +52,12 @@ class TDDDC(Adapter):
 
     alpha: Annotated[
         float,
-        Param("α", "discrimination", "Pulls classmates together, pushes rivals apart.", main=True),
+        Param(
+            "α",
+            "discrimination",
+            "Pulls classmates together, pushes other classes away.",
+            main=True,
+        ),
     ] = 0.1
     beta: Annotated[
         float,

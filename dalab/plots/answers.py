@@ -9,7 +9,7 @@ from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, line
 def answer_curves(table: pd.DataFrame, height: int = 280) -> go.Figure:
     x = table.answers.tolist()
     band = {
-        "type": "scatter", "name": "90% range, told from the answers alone", "mode": "none",
+        "type": "scatter", "name": "90% range, estimated from the answers", "mode": "none",
         "x": x + x[::-1], "y": [*table.low, *table.high[::-1]], "hoverinfo": "skip",
         "fill": "toself", "fillcolor": "rgba(47,126,216,0.13)",
     }  # fmt: skip

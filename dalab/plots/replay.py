@@ -63,7 +63,7 @@ def replay(
             for rows in [points.in_target == is_target]
         ]  # fmt: skip
         accuracy = result.truth.accuracy(shown.model.history_[number - 1].labels)
-        words = f"Round {number}" if number else "Raw features"
+        words = f"Round {number}" if number else "Scaled input"
         words += "" if accuracy is None else f": {accuracy:.1%} right"
         caption = {
             "type": "scatter", "mode": "text", "x": [-0.98 * float(reach[0])],

@@ -98,7 +98,7 @@ def mean_pictures(shift: Shift) -> go.Figure:
 
 def class_proportions(shift: Shift) -> go.Figure:
     """The sources' shares beside the target's estimated ones: all, or those that changed most."""
-    shares, title = shift.shares, "Class shares"
+    shares, title = shift.shares, "Class proportions"
     if len(shares) > MOST_CLASSES:
         changes = (shares.target - shares.sources).abs().to_numpy()
         shares = shares.iloc[np.sort(np.argsort(-changes)[:MOST_CLASSES])]

@@ -24,8 +24,8 @@ def basis(result: Result) -> str:
         return "Every row is answered."
     if not can_tell(result):
         more = count_of(min(max(FIRST_ANSWERS - given, 5), left), "more row" if given else "row")
-        why = "the shift is too deep" if not result.is_explained else "there are too few rows"
-        return f"Answer about {more}: {why} to trust the confidences."
+        why = "there are too few rows" if result.is_explained else "the shift is unexplained"
+        return f"Answer about {more} to estimate the accuracy: {why}."
     if given:
         return (
             f"The 90% range is for the other {count_of(left, 'row')}, and comes from "

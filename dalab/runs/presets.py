@@ -31,7 +31,9 @@ def preset_note(dataset: str) -> str:
     """Where a benchmark's presets come from."""
     if dataset in _table()["guessed"]:
         return "The preset is a guess from other benchmarks, and was never tuned on this one."
-    return "The preset was chosen by accuracy on the target's labels, so it flatters the method."
+    return (
+        "The preset was chosen by accuracy on the target's labels, so the accuracy is optimistic."
+    )
 
 
 def preset_params(method: str, dataset: str) -> dict[str, Any]:

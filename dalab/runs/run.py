@@ -120,7 +120,7 @@ class Run(Task):
             notes.append(preset_note(self.data.id))
         blank = {name: int((~self.data[name].labelled).sum()) for name in self.sources}
         if unused := [f"{count_of(rows, 'row')} of {name}" for name, rows in blank.items() if rows]:
-            notes.append(f"Not used, for want of a label: {listed(unused)}.")
+            notes.append(f"Not used, because they have no label: {listed(unused)}.")
         sought = set().union(*(self.data[name].classes for name in self.targets))
         if unknown := [
             self.data.class_name(label)

@@ -123,7 +123,7 @@ def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Rec
         else:
             counts["found by value, not by id"] += each.by == "values"
             counts["with a cell that differs from the data"] += each.by == "correction"
-            counts["answered otherwise before"] += run.answers.get(position, label) != label
+            counts["replacing an earlier answer"] += run.answers.get(position, label) != label
     if faults or not found:
         cause = f"{count_of(len(faults), 'row')} of {len(rows):,} cannot be placed."
         if len(faults) != 1 and len(found) <= len(faults):

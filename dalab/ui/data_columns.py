@@ -30,7 +30,7 @@ PARSING: dict[str, dict[Any, str]] = {
     "header": {None: "Detect", True: "Yes", False: "No"},
     "decimal": {None: "Detect", ".": "Point", ",": "Comma"},
     "encoding": {
-        None: "Unicode, or Western",
+        None: "Unicode or Western European",
         "cp1250": "Central European",
         "cp1251": "Cyrillic",
         "cp1253": "Greek",

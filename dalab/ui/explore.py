@@ -44,7 +44,7 @@ MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
     "The fit never sees their labels.",
     "Source only": "The papers' comparison: each target sample takes its nearest source sample's "
-    "class, on the features as this method scales them, which may be each domain apart.",
+    "class, on the features as this method scales them, which may be per domain.",
     "Baseline": "The best classifier that the sources support, not adapted. It is the same for "
     "every method, and gains and harm are measured from it.",
     LIKELY: "A range that holds the accuracy nine times in ten. Answering rows narrows it.",
@@ -132,7 +132,7 @@ class VerdictPlaces:
         result, rounds = self.result, self.result.model.n_iter_
         if self.metric:
             self.metric.metric("Baseline", accuracy, help=MEANINGS["Baseline"], width="content")
-        cost = f"{count_of(rounds, 'round')} in {result.seconds:.2f} s"
+        cost = f"({count_of(rounds, 'round')} in {result.seconds:.2f} s)".replace(" ", "\N{NBSP}")
         self.words.markdown(f"{words} :gray[{cost}]", width="stretch")
         with self.notes:
             show_notes([*notes, *decisions(result), *result.run.notes])

@@ -127,7 +127,10 @@ def show_terms(result: Result) -> None:
     )
     with st.container(key="terms"):
         chart(term_curves(table), "terms-per-round")
-    st.caption("The domain gap runs from 0, mixed, to 1, apart. The terms include their weights.")
+    st.caption(
+        "The domain gap runs from 0 (the domains are mixed) to 1 (they are separate). "
+        "The terms include their weights."
+    )
 
 
 def pinned_result(run: Run) -> Result | None:
@@ -161,7 +164,7 @@ def show_pinned(result: Result, baseline: Result) -> None:
         hint = "Pinned. Now change" if pinned else "Press Pin, then change"
         st.info(
             f"{hint} a setting, the method or the sources, to see which samples that "
-            "mends or breaks."
+            "corrects or breaks."
         )
         return
     changes = inspection.changes(pinned, result)
@@ -182,10 +185,12 @@ def show_pinned(result: Result, baseline: Result) -> None:
 
 
 def show_decisions(result: Result) -> None:
-    """AutoDA's answers with their weights and evidence, and its trust in each source."""
+    """AutoDA's corrections or voters, with their weights and evidence, and its trust in each
+    source."""
     report = result.model.report_
     voters = [
-        {"answer": name, "weight": weight} | (asdict(report.checks[name]) if report.checks else {})
+        {"predictions from": name, "weight": weight}
+        | (asdict(report.checks[name]) if report.checks else {})
         for name, weight in report.weights.items()
         if weight
     ]

@@ -22,15 +22,15 @@ def pick_shift(run: Run) -> Shift:
 
 def show_evidence(shift: Shift) -> None:
     badges = [
-        f":green-badge[:material/check: {name}: {row.discrepancy:.1f}]"
+        f":green-badge[:material/check: {name} fits]"
         if row.fits
-        else f":gray-badge[:material/close: {name}: {row.discrepancy:.1f}]"
+        else f":gray-badge[:material/close: {name} does not fit]"
         for name, row in shift.evidence.iterrows()
     ]
     st.markdown(
         " ".join(badges),
-        help="Explanations are tried from the simplest. Each figure is what is left of the shift, "
-        "over the most that chance would leave: up to 1, the explanation fits.",
+        help="Explanations are tried from the simplest. One fits if, after its correction, "
+        "two-sample tests cannot tell the target from the sources.",
     )
 
 

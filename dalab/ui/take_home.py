@@ -49,7 +49,12 @@ def show(result: Result) -> None:
     if later:
         target = None
         if len(run.data) > 2:
-            target = st.selectbox("They belong to", run.targets, None, placeholder="As they say")
+            target = st.selectbox(
+                "They belong to",
+                run.targets,
+                None,
+                placeholder="The target that their domain column names",
+            )
         with friendly_errors(), scratch_folder() as folder:
             given = later if isinstance(later, list) else [later]
             notes = snapshots.write([(file.name, file.getvalue()) for file in given], Path(folder))

@@ -19,7 +19,7 @@ CONTROLS = {
     "label_column": "Label column",
     "domain_column": "Domain column",
     "ignore_columns": "Feature columns",
-    "keep_columns": "Kept as they are",
+    "keep_columns": "Columns to keep",
     "header": "Header row",
     "decimal": "Decimal mark",
     "encoding": "Encoding",

@@ -89,6 +89,7 @@ def test_answering_by_key_then_skipping_undoing_and_moving_on(page, app):
     )
 
 
+@pytest.mark.slow
 def test_a_table_with_a_new_class_a_sheet_and_saved_settings(page, app, tmp_path):
     tables = clinic()
     target = tables["zürich"]
@@ -123,6 +124,7 @@ def test_a_table_with_a_new_class_a_sheet_and_saved_settings(page, app, tmp_path
     assert (len(saved), saved[0]["id"], saved[0]["answer"]) == (16, id_, "**yak**")
 
 
+@pytest.mark.slow
 def test_a_new_class_moves_no_key_and_the_list_corrects_and_clears(page, app):
     visit(page, f"{app}{LINK}&view=pca")
     first = asked(page)[1]
@@ -153,6 +155,7 @@ def test_a_new_class_moves_no_key_and_the_list_corrects_and_clears(page, app):
     assert saved_answers(page) == {second: 7, third: "smudge"}
 
 
+@pytest.mark.slow
 def test_a_sheet_outlasts_back_and_stays_out_of_a_lesson(page, app, tmp_path):
     visit(page, f"{app}/?data=digits&source=slanted&target=bold&view=pca")
     without = metric(page, "Target accuracy")
@@ -167,7 +170,7 @@ def test_a_sheet_outlasts_back_and_stays_out_of_a_lesson(page, app, tmp_path):
 
     press(page, "Learn", "link")
     with acting(page):
-        page.get_by_text("A few answers").click()
+        page.get_by_text("Active learning").click()
     press(page, "Open in Explore")
     assert metric(page, "Target accuracy") == without
     select(page, "Data set", "Project: Distorted digits, answered")
@@ -176,6 +179,7 @@ def test_a_sheet_outlasts_back_and_stays_out_of_a_lesson(page, app, tmp_path):
     assert asked(page)[0] == "1"
 
 
+@pytest.mark.slow
 def test_a_question_shows_the_whole_row_and_fits_a_laptop(page, app, tmp_path):
     def table(seed):
         remarks = [

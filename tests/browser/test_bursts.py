@@ -32,6 +32,8 @@ from dalab.projects.archive import to_file
 from dalab.projects.limits import Limits
 from dalab.projects.store import Store
 
+pytestmark = pytest.mark.slow
+
 DELAY = 0.15  # seconds each way
 
 

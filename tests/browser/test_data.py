@@ -61,6 +61,7 @@ def test_from_three_files_to_predictions(page, stranger, app, sites, tmp_path):
         assert "consistency" in page.locator(".js-plotly-plot").first.text_content().lower()
 
 
+@pytest.mark.slow
 def test_a_wrong_proposal_can_be_corrected(page, app, tmp_path):
     tables = {
         name: t.rename(columns={"label": "pet", "ward": "class"}) for name, t in clinic().items()
@@ -74,6 +75,7 @@ def test_a_wrong_proposal_can_be_corrected(page, app, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_get_predictions_keeps_the_method_and_the_task(page, app, sites):
     upload(page, app, *sites.iterdir())
     get_predictions(page)
@@ -85,6 +87,7 @@ def test_get_predictions_keeps_the_method_and_the_task(page, app, sites):
     assert page.url == chosen and "method=jda" in chosen
 
 
+@pytest.mark.slow
 def test_names_stay_text(page, app, tmp_path):
     odd = {"cat": "<b>x</b><img src=x>", "dog": "=1+1", "éel": ":red[**y**]"}
     tables = {f"**{name}**": t.assign(label=t.label.map(odd)) for name, t in clinic().items()}
@@ -107,6 +110,7 @@ def test_a_bad_file_gives_a_message(page, app, sites):
     assert "leeds.csv, row 41" in page.get_by_test_id("stAlert").inner_text()
 
 
+@pytest.mark.slow
 def test_the_command_opens_on_its_data(page, sites, tmp_path):
     with serving([*DALAB, "sites"], tmp_path) as (url, _):
         visit(page, url)
@@ -114,6 +118,7 @@ def test_the_command_opens_on_its_data(page, sites, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["heart-disease", "gas-sensor", "reuters", "office31-resnet50"])
+@pytest.mark.slow
 def test_real_files(page, app, data_folder, name):
     folder = data_folder / "user-files" / name
     upload(page, app, *folder.iterdir())
@@ -127,6 +132,7 @@ def chosen(page, label):
     return box.inner_text().split()[1:]
 
 
+@pytest.mark.slow
 def test_files_come_and_go_and_the_visitor_s_choices_stay(page, app, tmp_path):
     tables = {n: t.rename(columns={"label": "pet", "ward": "class"}) for n, t in clinic().items()}
     sites = write_tables(tmp_path / "sites", tables | {"bern": tables["oslo"][::2]})
@@ -151,6 +157,7 @@ def test_files_come_and_go_and_the_visitor_s_choices_stay(page, app, tmp_path):
     assert "data=project" not in page.url and page.get_by_text("In use:").is_visible()
 
 
+@pytest.mark.slow
 def test_settings_wait_for_a_folder_whose_target_was_renamed(page, app, sites, tmp_path):
     data = dalab.load(sites, ignore_columns=["score"])
     run = dalab.Run(data, ["leeds"], ["oslo"], "jda", {"lam": 5})

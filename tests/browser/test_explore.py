@@ -44,6 +44,7 @@ def test_it_opens_solved_and_fits_a_laptop(page, app):
         assert box["y"] + box["height"] <= 768
 
 
+@pytest.mark.slow
 def test_pickers_reset_and_the_back_button(page, app):
     visit(page, app + LINK)
     press(page, "Reset")
@@ -66,6 +67,7 @@ def test_harm_and_bad_links_are_stated(page, app):
         assert message in page.get_by_test_id("stAlert").inner_text()
 
 
+@pytest.mark.slow
 def test_two_visitors_use_umap_at_once(new_page, app):
     first, second = new_page(), new_page()
     first.goto(f"{app}{LINK}&view=umap")

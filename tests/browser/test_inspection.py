@@ -22,6 +22,8 @@ from browsing import (
 import dalab
 from dalab.lessons import LESSONS
 
+pytestmark = pytest.mark.slow
+
 TASK = "/?data=digits&source=clean&source=bold&target=slanted&method=jda&n_components=30"
 # The screen position of the right-hand panel's point that lies farthest from any other.
 LONELIEST = """g => {

@@ -31,6 +31,8 @@ from samples import plate, write_tables
 import dalab
 from dalab.reports.tables import to_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def month(tmp_path):

@@ -4,9 +4,12 @@ from contextlib import suppress
 
 import diskcache
 import psutil
+import pytest
 from browsing import DALAB, eventually, metric, plot, serving, slide, traces, visit
 
 import dalab
+
+pytestmark = pytest.mark.slow
 
 LINK = "/?data=digits&source=clean&target=slanted&view=pca"
 

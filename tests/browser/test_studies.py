@@ -55,6 +55,7 @@ def test_a_sweep_tunes_downloads_and_opens_a_point(page, app, run):
     assert "/sensitivity" in page.url and traces(page, "accuracy-sweep")[0] == curve
 
 
+@pytest.mark.slow
 def test_a_study_can_be_cancelled_and_resumes_where_it_stopped(page, app):
     def finished(at_least):
         count = "+document.querySelector('.st-key-progress')?.textContent.match(/(\\d+) of/)?.[1]"
@@ -72,6 +73,7 @@ def test_a_study_can_be_cancelled_and_resumes_where_it_stopped(page, app):
     press(page, "Cancel")
 
 
+@pytest.mark.slow
 def test_a_cancelled_study_shows_its_own_whole_figures_after_another_has_run(page, app):
     def so_far():
         return pd.read_csv(download(page, page.get_by_role("button", name="table.csv")))
@@ -87,6 +89,7 @@ def test_a_cancelled_study_shows_its_own_whole_figures_after_another_has_run(pag
     pd.testing.assert_frame_equal(so_far(), table)
 
 
+@pytest.mark.slow
 def test_a_heat_map_opens_a_cell(page, app, run):
     visit(page, f"{app}/sensitivity{TASK}&by=n_components&reverse=on")
     click_mark(page, "accuracy-sweep", ".scatterlayer .point", 0)
@@ -94,6 +97,7 @@ def test_a_heat_map_opens_a_cell(page, app, run):
     assert metric(page, "Target accuracy") == f"{corner.accuracy:.1%}"
 
 
+@pytest.mark.slow
 def test_a_heat_map_of_several_tasks_gives_means_and_opens_each_run(page, app, run):
     grid = "vary=lam&lam-range=0.1&lam-range=0.2&by=kernel&task=all"
     visit(page, f"{app}/sensitivity{TASK}&{grid}")
@@ -130,6 +134,7 @@ def test_compare_keeps_the_task_from_explore(page, app, run):
         assert f"${low:.1f}$ to ${high:.1f}$" in latex
 
 
+@pytest.mark.slow
 def test_a_researcher_s_method_gets_controls_pictures_and_a_place_in_compare(page, tmp_path):
     (tmp_path / "mine.py").write_text(OWN_METHOD)
     (tmp_path / "trap.py").write_text("open('imported', 'w')")
@@ -151,11 +156,11 @@ def test_a_researcher_s_method_gets_controls_pictures_and_a_place_in_compare(pag
 def test_reproduce(page, app, data_folder):
     visit(page, f"{app}/reproduce?paper=icdav&table=coil20")
     press(page, "Measure")
-    assert page.get_by_text("flatters the method").is_visible()
+    assert page.get_by_text("the accuracy is optimistic").is_visible()
     for grid in page.locator(".dvn-scroller").all():
         assert grid.evaluate("e => e.scrollWidth <= e.clientWidth + 1")
     page.get_by_text("Download or repeat this").click()
     table = pd.read_csv(download(page, page.get_by_role("button", name="side-by-side.csv")))
     assert table["JDA: dalab"].tolist() == pytest.approx(table["JDA: published"].tolist(), abs=0.3)
     assert "GSL: published" in table and "GSL: dalab" not in table
-    assert table.notes.str.contains("flatters the method").all()
+    assert table.notes.str.contains("the accuracy is optimistic").all()

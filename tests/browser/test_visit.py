@@ -14,6 +14,8 @@ from dalab.lessons import LESSONS
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.run import show
 
+pytestmark = pytest.mark.slow
+
 WITH_A_RUN = "Explore", "Shift", "Sensitivity", "Ablation", "Compare"
 PAGES = *WITH_A_RUN, "Reproduce", "Data", "Learn"
 SIDEBAR = """side => Object.fromEntries([...side.querySelectorAll(

@@ -42,6 +42,7 @@ def test_each_layout_is_read_and_marked_as_not_the_published_file(name, tmp_path
     assert "Not the published files" in data.notes[0]
 
 
+@pytest.mark.slow
 def test_real_files(data_folder):
     shapes = {"usps-mnist": (1800, 256), "coil20": (720, 1024), "office-caltech-surf": (958, 800)}
     for name, shape in shapes.items():

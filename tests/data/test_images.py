@@ -12,6 +12,8 @@ from dalab.data.later import read_later
 from dalab.data.readers import backbone as networks
 from dalab.data.readers import images
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def folder(tmp_path):

@@ -6,6 +6,7 @@ from samples import table
 from sklearn.ensemble import RandomForestClassifier
 
 import dalab
+from dalab.autoda.voters import VOTERS
 from dalab.reports.verdict import decisions
 from dalab.studies.published import published_tasks
 
@@ -40,13 +41,28 @@ def test_it_does_not_force_the_sources_shares_on_a_lopsided_target():
     )
 
 
-@pytest.mark.parametrize("part", dalab.AutoDA.ablations)
-def test_each_part_can_be_left_out(part):
-    task = dalab.load("digit-traps"), ["clean", "mislabelled"], "slanted"
-    if target := {"class shares": "lopsided", "offset": "moved"}.get(part):
-        task = dalab.load("four-shifts"), ["plain"], target
-    whole, without = (solve(*task, **o) for o in ({}, dalab.AutoDA.ablations[part]))
-    assert not np.array_equal(whole.confidence, without.confidence)
+@pytest.mark.parametrize(
+    ("part", "task"),
+    [
+        ("source trust", ("digit-traps", ["clean", "mislabelled"], "bold")),
+        ("offset", ("four-shifts", ["plain"], "moved")),
+        ("rotation voters", ("digits", ["clean"], "slanted")),
+    ],
+)
+def test_a_part_is_missed_where_it_is_needed(part, task):
+    data, sources, target = task
+    whole, without = (
+        solve(dalab.load(data), sources, target, **o) for o in ({}, dalab.AutoDA.ablations[part])
+    )
+    assert without.accuracy < whole.accuracy - 0.01
+
+
+@pytest.mark.parametrize("kind", ["rotation", "projection", "source-only"])
+def test_a_kind_of_voter_can_be_left_out(kind):
+    options = dalab.AutoDA.ablations[f"{kind} voters"]
+    weights = solve(dalab.load("digits"), ["clean"], "slanted", **options).model.report_.weights
+    assert list(weights) == [name for name in VOTERS if kind not in name] != list(VOTERS)
+    assert sum(weights.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("shape", ["blobs", "graded", "moons", "iris"])
@@ -114,6 +130,7 @@ def test_sources_that_can_hardly_be_learnt_are_used_alone():
 @pytest.mark.parametrize(
     ("dataset", "least"), [("office-caltech-surf", 0.51), ("usps-mnist", 0.78), ("coil20", 0.98)]
 )
+@pytest.mark.slow
 def test_benchmarks(data_folder, dataset, least):
     data, tasks = dalab.load(dataset), published_tasks("icdav", dataset)
     fits = (solve(data, s, t, random_state=seed) for s, (t,) in tasks for seed in range(2))

@@ -109,6 +109,7 @@ def test_a_sample_s_nearest_source_row_gives_its_label(run):
         assert (before, after) == (baseline.predictions[sample.row[1]], sample.predicted)
 
 
+@pytest.mark.slow
 def test_umap_keeps_neighbours_together(run):
     Z = Points.of(run).coordinates(dalab.solve(run))
     assert trustworthiness(Z, layout(Z, "umap")) > 0.95

@@ -49,12 +49,14 @@ def test_each_study_has_its_figure(run):
     assert list(dalab.plot(comparison).data[0].x) == comparison.accuracy.tolist()
 
 
+@pytest.mark.slow
 def test_a_reproduction_has_its_figure(data_folder):
     table = dalab.reproduce("icdav", "coil20")
     assert sum(len(trace.y) for trace in dalab.plot(table).data[1:]) == len(table)
 
 
 @pytest.mark.parametrize(("ending", "start"), [("svg", b"<svg"), ("pdf", b"%PDF")])
+@pytest.mark.slow
 def test_plot_writes_a_drawing(run, shell, tmp_path, ending, start):
     pytest.importorskip("kaleido")
     if not CHROMIUM:

@@ -133,6 +133,7 @@ def test_a_bad_settings_file_is_named(sites, shell, old, new, message):
         ("office31-resnet50", "--source dslr --target webcam", 0.9),
     ],
 )
+@pytest.mark.slow
 def test_real_files(data_folder, shell, files, options, least):
     printed = shell(f"run --json {options}", data_folder / "user-files" / files)
     assert json.loads(printed)["accuracy"] > least

@@ -122,6 +122,7 @@ def test_ids_that_lost_a_digit_are_refused_without_their_values():
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "csv", "ods"])
+@pytest.mark.slow
 def test_a_sheet_that_libreoffice_has_saved(tmp_path, ending):
     if not (office := shutil.which("soffice")):
         pytest.skip("LibreOffice is not on PATH")

@@ -117,6 +117,7 @@ def test_a_killed_study_resumes(run, fits, cache):
     assert 3 <= kept == len(values) - len(fits) < len(values)
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_table_even_if_a_worker_is_lost(run, tmp_path, monkeypatch):
     from distributed import Client, LocalCluster
 

@@ -221,6 +221,7 @@ def test_the_cache_notices_an_edit_in_a_notebook(run):
     assert dalab.compare(own, [own.method]).accuracy[0] < first.accuracy - 0.1
 
 
+@pytest.mark.slow
 def test_the_command_names_code_and_a_settings_file_does_not(tmp_path):
     def dalab_(*words):
         command = [sys.executable, "-B", "-m", "dalab", *words]

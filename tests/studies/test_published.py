@@ -8,6 +8,8 @@ from dalab.studies.engine import evaluate
 from dalab.studies.published import published_figures, published_tasks
 from dalab.studies.reproduce import reproduction_trials
 
+pytestmark = pytest.mark.slow
+
 FOUR = ["office-caltech-surf", "usps-mnist", "coil20", "pie"]
 
 
