@@ -92,7 +92,8 @@ def _write_files(
 
 
 def _print_result(result: "Result", as_json: bool) -> None:
-    from dalab.reports.verdict import class_figures, decisions, headline, summary, verdict
+    from dalab.reports.decisions import decisions
+    from dalab.reports.verdict import class_figures, headline, summary, verdict
     from dalab.runs.result import solve_cached
 
     task = result.run

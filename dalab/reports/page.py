@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from html import escape
 
-from dalab.reports.verdict import class_figures, decisions, headline, verdict
+from dalab.reports.decisions import decisions
+from dalab.reports.verdict import class_figures, headline, verdict
 from dalab.runs.outputs import predictions
 from dalab.runs.overview import describe
 from dalab.runs.result import Result

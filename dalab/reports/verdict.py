@@ -6,28 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dalab.autoda import alternatives
 from dalab.autoda.estimator import Report
-from dalab.errors import count_of
+from dalab.reports.decisions import decisions, source_trust
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
 from dalab.runs.result import Result
-from dalab.runs.run import show
 from dalab.runs.shift import diagnose
 from dalab.studies.intervals import bootstrap
 
 COLLAPSE, COLLAPSE_ROWS = 0.98, 10  # this share of at least so many rows in one class
 UNEQUAL = 2  # the commonest class over the rarest
-CORRECTIONS = {
-    "class shares": "reweighted the classes",
-    "offset": "removed the columns' offsets",
-    "linear map": "mapped the target onto the sources",
-}
-SHIFTS = {
-    "none": "no shift",
-    "shares": "label shift",
-    "offset": "an offset",
-    "deeper": "a deeper shift",
-}
 CAUSES = {
     "none": "There is no shift here to adapt to.",
     "shares": "Only the class proportions differ (label shift), which {} does not allow for.",
@@ -125,42 +112,6 @@ def _unadapted(result: Result) -> str:
             return "Nothing was adapted: no shift was found."
         return "Nothing was adapted: no correction fitted the target."
     return ""
-
-
-def decisions(result: Result) -> list[str]:
-    """What the fit decided by itself, in words."""
-    run, report, words = result.run, result.model.report_, []
-    chosen = [f"{run.parameter(n).symbol} = {show(v)}" for n, v in result.model.chosen_.items()]
-    if reduction := result.model.reduction_:
-        columns = count_of(len(reduction.columns), "column")
-        words.append(
-            f"The {result.model.n_features_in_:,} features were reduced to their "
-            f"{reduction.basis.shape[1]} principal axes and {columns} chosen by the sources."
-        )
-    if chosen:
-        words.append(f"Set to suit the data: {', '.join(chosen)}.")
-    if not isinstance(report, Report):
-        return words
-    kinds = " and ".join(SHIFTS[kind] for kind in dict.fromkeys(report.kinds.values()))
-    if report.checks:
-        weight = report.weights[report.choice]
-        action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
-    else:
-        done = [CORRECTIONS[name] for name in report.weights if name in CORRECTIONS]
-        action = " and ".join(done) or "kept the baseline's classifier"
-        if done and report.helped < 0.999:
-            action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
-    words.append(f"AutoDA found {kinds}, and {action}.")
-    if run.learns and len(weights := result.posterior.correction.weights.sum(1)) > 1:
-        best = ["AutoDA's own choice", *alternatives.NAMES][weights.argmax()]
-        words.append(f"Your answers agree best with {best} (weight {weights.max():.0%}).")
-    if dropped := [run.name_of(id_) for id_ in report.dropped]:
-        words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
-    return words
-
-
-def source_trust(result: Result) -> dict[str, float]:
-    return {result.run.name_of(id_): trust for id_, trust in result.model.report_.trust.items()}
 
 
 def summary(result: Result, nearest: Result, baseline: Result) -> dict[str, Any]:

@@ -13,15 +13,9 @@ from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import HEIGHT
+from dalab.reports.decisions import decisions
 from dalab.reports.outlook import LIKELY
-from dalab.reports.verdict import (
-    Verdict,
-    class_figures,
-    decisions,
-    headline,
-    shown_difference,
-    verdict,
-)
+from dalab.reports.verdict import Verdict, class_figures, headline, shown_difference, verdict
 from dalab.runs.fit import is_fitted
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run

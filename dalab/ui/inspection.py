@@ -18,7 +18,8 @@ from dalab.data.values import values_of
 from dalab.plots.classes import class_accuracy, confusion_matrix
 from dalab.plots.rounds import term_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
-from dalab.reports.verdict import headline, source_trust
+from dalab.reports.decisions import source_trust
+from dalab.reports.verdict import headline
 from dalab.runs import inspection
 from dalab.runs.inspection import CHANGES, Row, Sample
 from dalab.runs.result import Result, solve_cached

@@ -7,7 +7,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import dalab
 from dalab.autoda.voters import VOTERS
-from dalab.reports.verdict import decisions
+from dalab.reports.decisions import decisions
 from dalab.studies.published import published_tasks
 
 
@@ -55,6 +55,16 @@ def test_a_part_is_missed_where_it_is_needed(part, task):
         solve(dalab.load(data), sources, target, **o) for o in ({}, dalab.AutoDA.ablations[part])
     )
     assert without.accuracy < whole.accuracy - 0.01
+
+
+def test_reweighting_is_missed_under_label_shift_with_overlapping_classes():
+    y, domain = np.r_[np.arange(900) % 2, np.arange(600) % 10 == 0], np.repeat([1, -1], [900, 600])
+    X = np.random.default_rng(0).normal(size=(1500, 3)) + y[:, None]
+    whole, without = (
+        dalab.AutoDA(**options).fit(X, y, domain).score(X[900:], y[900:])
+        for options in ({}, dalab.AutoDA.ablations["class shares"])
+    )
+    assert without < whole - 0.05
 
 
 @pytest.mark.parametrize("kind", ["rotation", "projection", "source-only"])
