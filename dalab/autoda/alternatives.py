@@ -9,8 +9,8 @@ from dalab.methods.base.problem import Problem, reduced
 from dalab.shift import offset
 from dalab.shift.diagnosis import Diagnosis
 from dalab.shift.ensemble import Ensemble
-from dalab.shift.explanation import MAX_ROWS
 from dalab.shift.offset import Affine
+from dalab.shift.reference import MAX_ROWS
 
 NAMES = "no correction", "an offset correction"
 

@@ -14,8 +14,9 @@ from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Preprocess, Rounds, choices
 from dalab.shift.diagnosis import Diagnosis, diagnose
-from dalab.shift.explanation import MAX_ROWS, Explanation
+from dalab.shift.explanation import Explanation
 from dalab.shift.offset import Affine, measured_columns
+from dalab.shift.reference import MAX_ROWS
 
 PARTS = "source trust", "shares", "offset", "rotation", "projection", "source-only"
 UNADAPTED = "source-only blend"
@@ -79,7 +80,7 @@ class AutoDA(Adapter):
         skip = self.without.split("+")
         found = diagnose(problem, skip)
         kinds = {id_: each.kind for id_, each in found.explanations.items()}
-        if "deeper" in kinds.values() and self._voters_can_help(problem, found, skip):
+        if self._voters_can_help(problem, found, skip):
             scaled = problem.rescaled(self.preprocess)
             for vote in votes(scaled.without(found.dropped), skip):
                 embeds = {
@@ -97,10 +98,13 @@ class AutoDA(Adapter):
     def _voters_can_help(self, problem: Problem, found: Diagnosis, skip: Collection[str]) -> bool:
         """Whether there are many features, and the voters' scaling keeps the classes apart: it may
         lose no more accuracy on the sources than the ensemble expects to lose on the target."""
-        source = found.pooled
+        source, kinds = found.pooled, {each.kind for each in found.explanations.values()}
         if {"rotation", "projection"} <= {*skip}:
             return False
-        if source.X.shape[1] < MANY_FEATURES and measured_columns(source.X).sum() < MANY_MEASURED:
+        if source.X.shape[1] >= MANY_FEATURES:  # there, rows can seem covered and still be far
+            if not kinds & {"covariate", "deeper"}:
+                return False
+        elif "deeper" not in kinds or measured_columns(source.X).sum() < MANY_MEASURED:
             return False
         scaled = problem.rescaled(self.preprocess).without(found.dropped)
         own = scaled.shared("source accuracy", lambda: source_accuracy(scaled))

@@ -10,8 +10,7 @@ from dalab.core.axes import principal_axes
 from dalab.core.neighbors import nearest, neighborhoods, squared_gaps
 from dalab.runtime.parallel import stack_blocks
 
-LEVEL = 0.001  # the chance that the test on columns, or that on neighbours, rejects wrongly
-ENERGY_LIMIT = 3  # times the energy distance that is expected without a shift
+LEVEL = 0.001  # the chance that a test rejects wrongly
 FARTHER = 1.3  # estimated proportions, and a scaling fitted to the sources, explain less than this
 MAX_ROWS = 600  # of each side, in the tests on distances
 # Rows are blurred by this many deviations, so that no test turns on ties or on rounding.
@@ -38,7 +37,10 @@ class Discrepancy:
         on_axes = principal_axes(both - both.mean(0), 2 * AXES).X[:, :AXES]
         if both.shape[1] > AXES:  # short rows would be everyone's neighbours
             on_axes = unit(on_axes)
-        return cls(float(columns), _energy(both, in_first), _segregation(on_axes, in_first))
+        splits = np.random.default_rng(0).permuted(np.tile(in_first, (100, 1)), axis=1)
+        splits[0] = in_first
+        signs = (splits - in_first.mean()).astype(np.float32)  # the true split, then random ones
+        return cls(float(columns), _energy(both, signs), _segregation(on_axes, signs))
 
     @property
     def worst(self) -> float:
@@ -58,15 +60,20 @@ def mean_gaps(A: Array, B: Array) -> Array:
     return gap / np.sqrt(variance * (1 / n + 1 / m))
 
 
-def critical_gap(columns: int) -> float:
+def critical_gap(columns: int, level: float = LEVEL) -> float:
     """The largest of that many gaps that chance explains, by Bonferroni."""
-    return float(-special.ndtri(LEVEL / 2 / columns))
+    return float(-special.ndtri(level / 2 / columns))
 
 
 def near_distances(reference: Array, X: Array | None = None) -> Array:
     """Each row's mean distance to its three nearest reference rows, or theirs to each other."""
     near = neighborhoods(reference, 3)[:, 1:] if X is None else nearest(reference, X, 3)
-    return np.sqrt(squared_gaps(reference, reference if X is None else X, near)).mean(1) + BLUR
+    return mean_distances(reference, reference if X is None else X, near)
+
+
+def mean_distances(reference: Array, X: Array, near: Array) -> Array:
+    """The same, given each row's nearest reference rows."""
+    return np.sqrt(squared_gaps(reference, X, near[:, :3])).mean(1) + BLUR
 
 
 def distance_discrepancy(own: Array, weights: Array | None, other: Array) -> float:
@@ -106,20 +113,24 @@ def _distances(X: Array) -> Array:
     return np.sqrt((lengths[:, None] + lengths - 2 * (X @ X.T)).clip(0))
 
 
-def _energy(X: Array, in_first: Array) -> float:
-    distances = _distances(X)
-    signs = np.where(in_first, 1 / in_first.sum(), -1 / (~in_first).sum()).astype(X.dtype)
-    expected = distances.sum() / (len(X) * (len(X) - 1)) * (signs @ signs)
-    return float(-signs @ distances @ signs / expected / ENERGY_LIMIT)
+def _energy(X: Array, signs: Array) -> float:
+    """Under random splits the statistic is a weighted sum of chi-squares, with the eigenvalues of
+    the centred distances as weights. Its tail is matched in three moments (Pearson 1959)."""
+    K = -_distances(X)
+    K = K - K.mean(0) - K.mean(1)[:, None] + K.mean()
+    statistic = float(signs[0] @ K @ signs[0] / signs[0].var())
+    probes = K @ signs[1:].T  # they estimate the third moment, to save a product of matrices
+    second = float(np.sum(K**2, dtype=float))
+    third = second * float(np.sum(probes * (K @ probes)) / np.sum(probes**2))
+    freedom = second**3 / third**2
+    critical = np.trace(K) + third / second * (special.chdtri(freedom, LEVEL) - freedom)
+    return max(0.0, statistic / float(critical))
 
 
-def _segregation(X: Array, in_first: Array) -> float:
-    """How many links between neighbours stay within a set, against random splits of the rows."""
+def _segregation(X: Array, signs: Array) -> float:
+    """How many links between neighbours stay within a set, against random splits of the rows. The
+    signs are centred, so that a row which is everyone's neighbour counts for neither set."""
     near = neighborhoods(X, NEIGHBORS)[:, 1:]
-    splits = np.random.default_rng(0).permuted(np.tile(in_first, (100, 1)), axis=1)
-    splits[0] = in_first
-    # Centred, so that a row which is everyone's neighbour counts for neither set.
-    signs = splits - in_first.mean()
     within = np.einsum("si,sik->s", signs, signs[:, near])
     excess = (within[0] - within[1:].mean()) / (within[1:].std() + 1e-9)
     return float(max(0, excess) / -special.ndtri(LEVEL))

@@ -17,9 +17,10 @@ from dalab.runs.scores import problem_of
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import own_threads
 from dalab.shift import diagnosis
-from dalab.shift.explanation import MAX_ROWS, Explanation
+from dalab.shift.explanation import Explanation
+from dalab.shift.reference import MAX_ROWS
 
-KINDS = "none", "shares", "offset", "deeper"  # from the simplest
+KINDS = "none", "shares", "covariate", "offset", "deeper"  # from the simplest
 EXPLANATIONS = {
     "none": "No shift",
     "shares": "Label shift",

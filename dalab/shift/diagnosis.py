@@ -8,17 +8,12 @@ from functools import partial
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced, unit
-from dalab.core.two_sample import critical_gap, mean_gaps
+from dalab.core.two_sample import critical_gap, mean_gaps, near_distances
 from dalab.methods.base.problem import Problem
 from dalab.shift import offset
-from dalab.shift.explanation import (
-    MAX_ROWS,
-    Explanation,
-    Reference,
-    explain_by_moving,
-    explain_in_place,
-)
+from dalab.shift.explanation import Explanation, explain_by_moving, explain_in_place
 from dalab.shift.offset import Affine
+from dalab.shift.reference import MAX_ROWS, Reference, blanked
 from dalab.shift.trust import source_trust
 
 LEAST_TRUST = 0.25
@@ -52,23 +47,44 @@ def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
     dropped = [] if "source trust" in skip else _untrusted(problem, trust)
     pooled, explanations = reference(problem, dropped), {}
     alignment: dict[int, Affine] = {}
-    for id_, rows in problem.targets.items():
-        key, target = (id_, *dropped, "shares" in skip), problem.X[rows]
-        # At the sources' mean, which is 0 here, an imputed cell is no shift.
-        given = target if problem.missing is None else target * ~problem.missing[rows].toarray()
-        found = problem.shared(("in place", key), partial(explain_in_place, pooled, given, skip))
-        if found.kind == "deeper" and "offset" not in skip:
-            moves = problem.shared(("moves", *dropped), partial(_moves, problem, dropped))
-            aligned = _aligned(problem, moves) if moves else pooled
-            explain = partial(explain_by_moving, pooled, aligned, target, found, skip)
-            found = problem.shared(("moved", key, "rotation" in skip), explain)
-            alignment |= moves if found.correction else {}
+    for id_ in problem.targets:
+        key = id_, *dropped, *(part in skip for part in ("shares", "offset", "rotation"))
+        found = problem.shared(("explained", key), partial(_explain, problem, id_, dropped, skip))
+        alignment |= _moves(problem, dropped) if found.correction else {}
         explanations[id_] = found
     aligned = _aligned(problem, alignment) if alignment else pooled
     return Diagnosis(dict(trust), dropped, explanations, alignment, pooled, aligned)
 
 
+def _explain(problem: Problem, id_: int, dropped: list[int], skip: Collection[str]) -> Explanation:
+    """Where one side has more missing cells, the other is given them too, so that they count as no
+    shift."""
+    span = problem.domains[id_]
+    rows = span.start + evenly_spaced(span.stop - span.start, MAX_ROWS)
+    target, own = problem.X[rows], np.zeros((1, problem.X.shape[1]), bool)
+    given = target
+    if problem.missing is not None:
+        theirs = problem.missing[evenly_spaced(len(problem.y), MAX_ROWS)].toarray()
+        missing = problem.missing[rows].toarray()
+        uneven = np.abs(mean_gaps(theirs, missing)) > critical_gap(target.shape[1])
+        own, theirs = missing & uneven, theirs & uneven
+        # In place, an imputed cell stands at the sources' mean, which is 0.
+        given = target * ~(missing | np.resize(theirs, target.shape))
+        target = blanked(target, theirs)
+    pooled = reference(problem, dropped).with_missing(own)
+    found = explain_in_place(pooled, given, skip)
+    if found.kind in ("none", "shares") or "offset" in skip:
+        return found
+    moves = _moves(problem, dropped)
+    aligned = _aligned(problem, moves).with_missing(own) if moves else pooled
+    return explain_by_moving(aligned, target, found, pooled.support.novelty(found.coverage), skip)
+
+
 def _moves(problem: Problem, dropped: list[int]) -> dict[int, Affine]:
+    return problem.shared(("moves", *dropped), partial(_source_offsets, problem, dropped))
+
+
+def _source_offsets(problem: Problem, dropped: list[int]) -> dict[int, Affine]:
     """Each source's offset from the largest, class for class. Empty if chance explains them all."""
     kept, X, y = problem.sources_but(dropped), problem.X, problem.y
     if len(kept) == 1:
@@ -118,11 +134,15 @@ def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Arr
 
     def distances(rows: Array) -> Array:
         if explanation.correction is None:
-            return pooled.distances(explanation.embed(rows))
-        moved = aligned.distances(explanation.embed(rows))
-        return np.minimum(moved, pooled.distances(rows)) if explanation.unmoved_weight else moved
+            return near_distances(pooled.X, explanation.embed(rows))
+        moved = near_distances(aligned.X, explanation.embed(rows))
+        return (
+            np.minimum(moved, near_distances(pooled.X, rows))
+            if explanation.unmoved_weight
+            else moved
+        )
 
-    own = (pooled if explanation.correction is None else aligned).own_distances
+    own = (pooled if explanation.correction is None else aligned).support.distances
     fitted = distances(problem.X[problem.domains[target]][:1000])
     drift = np.quantile(fitted, 0.25) / np.quantile(own, 0.25) if len(fitted) >= FEW_ROWS else 1
     return distances(X) > MARGIN * max(1, drift) * np.quantile(own, 0.995)

@@ -38,6 +38,8 @@ class Ensemble:
     calibration: Calibration
     proportions: Array  # of the classes, in the rows that it learnt from
     accuracy: float  # on held-out rows
+    checked: Array  # the numbers of those rows
+    held_out: Array  # their probabilities
 
     @classmethod
     def fit(cls, X: Array, y: Array) -> "Ensemble":
@@ -70,8 +72,9 @@ class Ensemble:
         ]
         scores = _logarithm(np.average(held_out, 0, weights))
         final = Calibration.fit(scores, y[checked], with_bias=True)
-        accuracy = float(np.mean(final(scores).argmax(1) == y[checked]))
-        return cls(centre, basis, members, final, final(scores).mean(0), accuracy)
+        blend = final(scores)
+        accuracy = float(np.mean(blend.argmax(1) == y[checked]))
+        return cls(centre, basis, members, final, blend.mean(0), accuracy, rows[checked], blend)
 
     def predict_proba(self, X: Array) -> Array:
         probabilities = np.empty((len(X), len(self.proportions)))

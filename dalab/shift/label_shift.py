@@ -4,8 +4,9 @@ import numpy as np
 from scipy import special
 
 from dalab.core.arrays import Array
+from dalab.core.two_sample import BLUR, critical_gap
 
-LEVEL = 0.02  # the chance of finding other proportions where there are none
+LEVEL = 0.02  # the chance that each of the two tests here rejects wrongly
 MAX_STEPS, TOLERANCE = 200, 1e-4
 
 
@@ -35,3 +36,17 @@ def proportion_discrepancy(
     ratio = 2 * np.log(probabilities @ (estimate / proportions)).sum()
     noise = 1 + len(probabilities) / n_source  # the sources' proportions are a sample too
     return float(max(0, ratio) / noise / special.chdtri(len(proportions) - 1, LEVEL))
+
+
+def residual_discrepancy(sides: tuple[Array, Array], ratios: tuple[Array, Array]) -> float:
+    """Under label shift, the density ratio that it implies is all that tells a target row from a
+    source row. This is the score test for each column beside it in a logistic regression, over its
+    critical value. Both arguments hold the sources' rows, then the target's."""
+    X, log_ratio = np.concatenate(sides), np.log(np.concatenate(ratios))
+    in_target, design = np.arange(len(X)) >= len(sides[0]), np.c_[np.ones(len(X)), log_ratio]
+    fitted = special.expit(log_ratio + special.logit(in_target.mean()))
+    variance = fitted * (1 - fitted)
+    weighted = design.T * variance
+    residuals = X - design @ np.linalg.lstsq(weighted @ design, weighted @ X)[0]
+    scores = (in_target - fitted) @ residuals / np.sqrt(variance @ (residuals**2 + BLUR**2))
+    return float(np.abs(scores).max() / critical_gap(X.shape[1], LEVEL))
