@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from dalab.plots.bars import ablation_bars
+from dalab.reports.comparison import ladder_words
 from dalab.reports.recipes import ablate_recipe
 from dalab.studies.designs import ablate
 from dalab.ui import widgets
@@ -19,6 +20,7 @@ from dalab.ui.study import (
     show_remarks,
 )
 from dalab.ui.tables import show_grid
+from dalab.ui.text import literal
 
 run = pick_run()
 page_heading("Ablation", "Take one thing away and refit.")
@@ -42,10 +44,15 @@ if by == "sources" and all(len(each.sources) == 1 for each in runs):
 command, python = ablate_recipe(runs, by, seeds)
 table = run_study(command, partial(ablate, runs, by, seeds))
 show_remarks(table)
+if words := ladder_words(table):
+    st.markdown(literal(words))
 with st.container(key="bars"):
     chart(ablation_bars(table), "ablation")
 if by == "parts":
-    st.caption("A bar to the left shows how much that part was helping.")
+    st.caption(
+        "A bar to the left shows how much that part was helping. The last bar is the best rung "
+        "below the method."
+    )
 else:
     st.caption(
         "An “only” bar to the left shows how much the other sources were helping. "

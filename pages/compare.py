@@ -9,7 +9,7 @@ from dalab.reports.comparison import readable, scope
 from dalab.reports.recipes import compare_recipe
 from dalab.reports.tables import to_csv, to_latex
 from dalab.studies.designs import USUAL, compare
-from dalab.studies.intervals import ALL_SOURCES, summarize
+from dalab.studies.summary import ALL_SOURCES, summarize
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.methods import offered
@@ -28,7 +28,8 @@ run = pick_run()
 page_heading(
     "Compare",
     f"{run.algorithm.title} runs as set in the sidebar, and the other methods with their "
-    f"{'presets, if any' if run.preset else 'defaults'}. Differences are from the first method.",
+    f"{'presets, if any' if run.preset else 'defaults'}. Each is judged against the best rung "
+    "below it: what the task scores without it.",
 )
 asked = state.choices().get("methods", [*USUAL, run.method])
 known = offered()
@@ -65,7 +66,7 @@ with right.container(key="convergence"):
 if len(runs) > 1:
     show_grid(table[table.variant == ALL_SOURCES], "title")
 st.caption(
-    f"{scope(summary)} Intervals resample the target's rows, in pairs for a difference. They do "
+    f"{scope(summary)} The intervals are over the target's rows, in pairs for a gain. They do "
     "not cover other seeds, settings or sources."
 )
 show_export(

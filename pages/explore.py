@@ -47,16 +47,17 @@ if panel in ("progress", "replay"):
     curve = left.container(key="curve").empty()
 
 nearest = solve_cached(run.source_only())
-result = explore.fit_live(run, nearest, curve, report)
+rung = explore.rung_at_hand(run, nearest)
+result = explore.fit_live(run, rung, curve, report)
 with scores:
-    explore.show_scores(result, nearest)
+    explore.show_scores(result)
 verdict = explore.VerdictPlaces(result, scores, remarks)
 if saving.open:
     with saving:
         take_home.show(result)
 with curve or below:
     if curve:
-        explore.show_curve(result, nearest)
+        explore.show_curve(result, rung)
     elif panel == "answer":
         answers.show(result)
     elif panel == "samples":
@@ -67,7 +68,7 @@ with curve or below:
         inspection.show_terms(result)
     elif panel == "pinned":
         with friendly_errors():
-            inspection.show_pinned(result, nearest)
+            inspection.show_pinned(result)
     else:
         inspection.show_decisions(result)
 
@@ -76,6 +77,9 @@ def draw_pictures() -> None:
     with pictures:
         explore.show_embeddings(result, nearest, kind, coloring, panel, report)
     verdict.fill()
+    if curve and (best := explore.rung_at_hand(run, nearest)).run != rung.run:
+        with curve:
+            explore.show_curve(result, best, "over-the-best-rung")
 
 
 if curve:

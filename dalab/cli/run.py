@@ -93,27 +93,23 @@ def _write_files(
 
 def _print_result(result: "Result", as_json: bool) -> None:
     from dalab.reports.decisions import decisions
-    from dalab.reports.verdict import class_figures, headline, summary, verdict
-    from dalab.runs.result import solve_cached
+    from dalab.reports.verdict import class_figures, headline, rung_figures, summary, verdict
 
     task = result.run
-    nearest = solve_cached(task.source_only())
     if as_json:
-        echo(json.dumps(summary(result, nearest, solve_cached(task.unadapted()))))
+        echo(json.dumps(summary(result)))
         return
     echo(f"{task.algorithm.title}: {task.task}")
-    _print_figures(headline(result, nearest))
-    baseline = solve_cached(task.unadapted())  # it can take longer than the fit, so it comes after
-    if baseline.accuracy is not None:
-        _print_figures({"Baseline": f"{baseline.accuracy:.1%}"} | class_figures(result, baseline))
-    echo(verdict(result, baseline).words)
+    _print_figures(headline(result))  # the rungs can take longer than the fit
+    _print_figures(rung_figures(result) | class_figures(result))
+    echo(verdict(result).words)
     for note in [*decisions(result), *task.notes]:
         echo(f"Note: {note}")
 
 
 def _print_figures(figures: dict[str, str]) -> None:
     for name, value in figures.items():
-        echo(f"{name:19}{value}")
+        echo(f"{name:20}{value}")
 
 
 @with_inputs

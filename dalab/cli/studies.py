@@ -42,6 +42,7 @@ def sweep(
 ) -> None:
     """Try a parameter's values, and pick one without labels."""
     from dalab.studies import designs
+    from dalab.studies.rungs import mean_ladder
     from dalab.studies.seeds import over_seeds
 
     runs = _runs(inputs, task, plot, out)
@@ -52,8 +53,9 @@ def sweep(
     with _running(jobs, scheduler) as options:
         table = designs.sweep(runs, grid, reverse, seeds, **options)
     _write(table, out, plot)
-    scores = ["accuracy", "source_only_accuracy", "consistency", "reverse_accuracy"]
-    _print(over_seeds(table), ["task", *grid, *scores])
+    rungs = {f"{rung.prefix}_accuracy": rung.name for rung in mean_ladder(table)[::-1]}
+    scores = ["accuracy", *rungs, "consistency", "reverse_accuracy"]
+    _print(over_seeds(table), ["task", *grid, *scores], rungs)
     for _, row in designs.best_rows(
         table, "reverse_accuracy" if reverse else "consistency"
     ).iterrows():
@@ -73,6 +75,7 @@ def ablate(
     scheduler: Scheduler = None,
 ) -> None:
     """Drop each of a method's parts, or each source."""
+    from dalab.reports.comparison import ladder_words
     from dalab.studies import designs
     from dalab.studies.seeds import deviation_of_mean
 
@@ -100,6 +103,8 @@ def ablate(
         "with labels",
     ]
     _print(means.reset_index(), shown)
+    if words := ladder_words(table):
+        echo(words)
     _finish(table)
 
 
@@ -127,7 +132,8 @@ def compare(
     from dalab.reports import comparison, tables
     from dalab.runs.estimators.importing import import_methods
     from dalab.runtime.files import write
-    from dalab.studies import designs, intervals
+    from dalab.studies import designs
+    from dalab.studies.summary import summarize
 
     names = [name for text in inputs.method or designs.USUAL for name in text.split(",")]
     inputs.method = [*names, against or names[0]]
@@ -136,7 +142,7 @@ def compare(
     with _running(jobs, scheduler) as options:
         table = designs.compare(runs, methods, single_sources, seeds, **options)
     _write(table, out, plot)
-    means = intervals.summarize(table)
+    means = summarize(table)
     if summary:
         write(summary, tables.to_csv(means))
     if latex:
@@ -231,7 +237,9 @@ def _running(jobs: int | None, scheduler: str | None) -> "Iterator[Options]":
         raise Exit(130) from None
 
 
-def _print(table: "pd.DataFrame", columns: list[str] | None = None) -> None:
+def _print(
+    table: "pd.DataFrame", columns: list[str] | None = None, headings: dict[str, str] | None = None
+) -> None:
     """Those columns that hold anything, with scores in percent and their deviations beside them."""
     shown = table.reindex(columns=columns).dropna(axis=1, how="all")
     for name in shown:
@@ -239,7 +247,7 @@ def _print(table: "pd.DataFrame", columns: list[str] | None = None) -> None:
             shown[name] = shown[name].map("{:.2%}".format, na_action="ignore")
             if f"{name}_std" in table and table[f"{name}_std"].notna().any():
                 shown[name] += (100 * table[f"{name}_std"]).map(" ± {:.2f}".format)
-    echo(shown.to_string(index=False, na_rep="-"))
+    echo(shown.rename(columns=headings or {}).to_string(index=False, na_rep="-"))
 
 
 def _write(table: "pd.DataFrame", out: Path | None, plot: Path | None) -> None:

@@ -5,6 +5,7 @@ from dalab.lessons.lesson import HEIGHT, Lesson, Scene, View, links
 from dalab.plots.embedding import layout
 from dalab.plots.scatter import embeddings
 from dalab.plots.style import MUTED
+from dalab.reports.verdict import verdict
 from dalab.runs.run import Run
 
 STEPS = {"η = 0 (TCA)": 0, "η = 0.1": 0.1, "η = 0.25": 0.25, "η = 0.5 (JDA)": 0.5}
@@ -27,9 +28,9 @@ def scene(step: str) -> Scene:
     }
     text = (
         f"The gap between the two means is now **{facts['mean gap']:.0%}** of what it was, and the "
-        f"gaps between the classes (the lines) are **{facts['class gap']:.0%}**. Accuracy goes "
-        f"from {before.accuracy:.0%} to **{after.accuracy:.0%}**. The target's true classes colour "
-        "the picture, but the method only has its own guesses."
+        f"gaps between the classes (the lines) are **{facts['class gap']:.0%}**. The target's true "
+        "classes colour the picture, but the method only has its own guesses. Accuracy is "
+        f"**{after.accuracy:.1%}**. {verdict(after.result).finding}"
     )
     formula = (
         r"(1-\eta)\,\lVert \bar z_s-\bar z_t\rVert^2"

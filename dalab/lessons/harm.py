@@ -5,6 +5,7 @@ from dalab.lessons.lesson import ACCURACY_AXIS, HEIGHT, Lesson, Scene, accuracy_
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import ACCENT, BAD, MUTED, axis, heading
 from dalab.reports.verdict import verdict
+from dalab.runs.ladder import accuracies, ladder
 from dalab.runs.points import Points
 from dalab.runs.result import solve
 from dalab.runs.run import Run
@@ -22,33 +23,33 @@ CASES = {
 def scene(case: str) -> Scene:
     target, story = CASES[case]
     run = Run(load("four-shifts"), ["plain"], [target], "icdav")
-    baseline, adapted, auto = map(solve, (run.unadapted(), run, run.using("auto")))
-    results = {"Baseline": baseline, "ICDAV": adapted, "AutoDA": auto}
-    facts = {name: result.accuracy or 0.0 for name, result in results.items()}
-    verdicts = [verdict(result, baseline) for result in (adapted, auto)]
+    results, rungs = {"ICDAV": solve(run), "AutoDA": solve(run.using("auto"))}, ladder(run)
+    scores = accuracies(rungs) | {name: result.accuracy for name, result in results.items()}
+    facts = {name: accuracy or 0.0 for name, accuracy in scores.items()}
+    verdicts = [verdict(result) for result in results.values()]
 
     points = Points.of(run)
     panel = Panel("<b>The samples</b>", points.X, points.label)
     picture = embeddings(run.data, points, [panel], "class", "feature", HEIGHT)
-    shades = [MUTED, *(BAD if each.warning else ACCENT for each in verdicts)]
+    shades = [MUTED] * len(rungs) + [BAD if each.warning else ACCENT for each in verdicts]
     picture.add_trace(accuracy_bars(facts, shades, xaxis="x2", yaxis="y2"))
     picture.update_layout(
         xaxis={"domain": [0, 0.47]},
         xaxis2=axis("", domain=[0.57, 1], anchor="y2"),
         yaxis2=ACCURACY_AXIS | {"anchor": "x2"},
     ).add_annotation(heading("<b>Who labels them best</b>", 0.57))
-    text = (
-        f"{story} Without its labels, the Shift page finds: *{diagnose(run).sentence}*  \n"
-        f"**ICDAV.** {verdicts[0].words}  \n**AutoDA.** {verdicts[1].words}"
-    )
-    return Scene(run, picture, text, facts)
+    lines = [f"{story} Without its labels, the Shift page finds: *{diagnose(run).sentence}*"]
+    for name, found in zip(results, verdicts, strict=True):
+        lines.append(f"**{name}:** {found.words.removeprefix(f'{name} ')}")
+    return Scene(run, picture, "  \n".join(lines), facts)
 
 
 LESSON = Lesson(
     "Four kinds of shift",
-    "Adapting helps only if it corrects what really changed, and otherwise it can do harm. The "
-    "**baseline** is the best classifier that the source supports, left as it is. AutoDA tests the "
-    "explanations from the simplest, and corrects only the one that fits.",
+    "Adapting helps only if it corrects what really changed, and otherwise it can do harm. "
+    "**Not adapted** is the best classifier that the source supports, left as it is, and **1-NN** "
+    "takes the nearest source sample's class. A method is judged against the better. AutoDA tests "
+    "the explanations from the simplest, and corrects only the one that fits.",
     "What changed",
     list(CASES),
     "Label shift",

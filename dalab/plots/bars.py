@@ -19,6 +19,7 @@ from dalab.plots.style import (
     name_axis,
     plain,
 )
+from dalab.reports.verdict import shown_difference
 from dalab.studies.designs import FULL, mean_changes
 from dalab.studies.seeds import seed_count
 
@@ -74,7 +75,11 @@ def ablation_bars(table: pd.DataFrame) -> go.Figure:
     deviations = means.deviation.tolist() if seed_count(table) > 1 else []
     if deviations:
         title += f", ± the deviation over {seed_count(table)} seeds"
-    return change_bars(means.change.to_dict(), title, score, published, height, deviations)
+    changes = {
+        str(name): shown_difference(row.full + row.change, row.full)
+        for name, row in means.iterrows()
+    }
+    return change_bars(changes, title, score, published, height, deviations)
 
 
 def proportion_bars(shares: pd.DataFrame) -> go.Figure:

@@ -52,7 +52,7 @@ def confusion_matrix(data: Dataset, counts: Array, labelled: bool, picked: Array
     }  # fmt: skip
     x, y = (
         _class_axis(data, "Predicted class"),
-        _class_axis(data, "True class" if labelled else "Source-only class", True),
+        _class_axis(data, "True class" if labelled else "1-NN's class", True),
     )
     return figure([trace], _height(counts), "Confusion", xaxis=x, yaxis=y, barmode="overlay")
 
@@ -67,7 +67,7 @@ def class_accuracy(data: Dataset, counts: Array, labelled: bool, picked: Array) 
         "hovertemplate": "%{hovertext}: %{y:.1%}<extra></extra>",
         **_lit(picked.sum(1)[present]),
     }  # fmt: skip
-    measure = "Accuracy" if labelled else "Agreement with source only"
+    measure = "Accuracy" if labelled else "Agreement with 1-NN"
     y = axis("Accuracy" if labelled else "Agreement", range=[0, 1], **PERCENT)
     return figure(
         [trace], _height(counts), f"{measure} per class", xaxis=_class_axis(data, "Class"), yaxis=y

@@ -1,5 +1,7 @@
 """Methods side by side."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -14,9 +16,11 @@ from dalab.plots.style import (
     line,
     name_axis,
     plain,
+    tag,
 )
-from dalab.studies.intervals import ALL_SOURCES
+from dalab.runs.ladder import NOT_ADAPTED
 from dalab.studies.seeds import over_seeds
+from dalab.studies.summary import ALL_SOURCES
 
 
 def scores(summary: pd.DataFrame) -> go.Figure:
@@ -34,7 +38,17 @@ def scores(summary: pd.DataFrame) -> go.Figure:
     title = "Accuracy, with its 95% interval" if labelled else "Consistency"
     x = axis("Target accuracy" if labelled else "Consistency", showgrid=True, **PERCENT)
     y = name_axis(range=[len(summary) - 0.5, -0.5])
-    return figure([trace], 330, title, xaxis=x, yaxis=y, showlegend=False)
+    marks = _lowest_rung(summary.not_adapted_accuracy.max()) if labelled else {}
+    return figure([trace], 330, title, xaxis=x, yaxis=y, showlegend=False, **marks)
+
+
+def _lowest_rung(accuracy: float) -> dict[str, Any]:
+    upright = {"type": "line", "x0": accuracy, "x1": accuracy, "yref": "paper", "y0": 0, "y1": 1}
+    corner = {"yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    return {
+        "shapes": [upright | {"line": {"color": MUTED, "width": 1.5, "dash": "dash"}}],
+        "annotations": [tag(NOT_ADAPTED, accuracy, 0, font={"color": MUTED}, **corner)],
+    }
 
 
 def convergence(table: pd.DataFrame) -> go.Figure:

@@ -16,7 +16,7 @@ from dalab.runs.result import Result, solve
 from dalab.runs.shift import Shift
 from dalab.runtime.files import write
 from dalab.studies.designs import varied
-from dalab.studies.intervals import summarize
+from dalab.studies.summary import summarize
 
 PICTURES = ".svg", ".pdf", ".png"
 WIDTH = 900

@@ -9,6 +9,7 @@ from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import plain
 from dalab.reports.page import Charts, page
+from dalab.runs.ladder import best, scaled_rung
 from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
 from dalab.runs.result import Result
@@ -18,7 +19,7 @@ from dalab.runs.shift import shifts
 def before_and_after(result: Result, nearest: Result, view: str = "tsne") -> go.Figure:
     run, points = result.run, Points.of(result.run)
     anchor = layout(points.coordinates(nearest), "pca")
-    titles = "Before adaptation", f"After {plain(run.algorithm.title)}"
+    titles = [f"{when} {plain(run.algorithm.title)}" for when in ("Before", "After")]
     panels = [
         Panel(title, layout(points.coordinates(shown), view, anchor), points.predicted(shown))
         for title, shown in zip(titles, (nearest, result), strict=True)
@@ -29,16 +30,15 @@ def before_and_after(result: Result, nearest: Result, view: str = "tsne") -> go.
 def report(result: Result, nearest: Result, baseline: Result) -> bytes:
     run, model = result.run, result.model
     taught = result.accuracy if run.answers else None
-    curve = progress_curve(
-        model.history_, result.truth, nearest.accuracy, model.n_iter_, 280, taught
-    )
+    rung = best([*filter(None, [baseline, scaled_rung(run)])])
+    curve = progress_curve(model.history_, rung, model.n_iter_, 280, taught)
     drawn = shift_plots.what_changed, shift_plots.class_proportions
     charts = Charts(
         [_html(before_and_after(result, nearest), with_script=True), _html(curve)],
         {shift: [_html(draw(shift)) for draw in drawn] for shift in shifts(run)},
         _html(proportion_bars(class_proportions(run.data))),
     )
-    return page(result, nearest, baseline, charts)
+    return page(result, charts)
 
 
 def _html(figure: go.Figure, with_script: bool = False) -> str:

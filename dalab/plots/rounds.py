@@ -8,33 +8,32 @@ import plotly.graph_objects as go
 
 from dalab.methods.base.adapter import Round
 from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, heading, level, line, tag
-from dalab.runs.truth import Truth
+from dalab.runs.ladder import rung_name
+from dalab.runs.result import Result
 
 
 def progress_curve(
     history: Sequence[Round],
-    truth: Truth,
-    baseline: float | None,
+    rung: Result,
     rounds: int,
     height: int = 205,
     taught: float | None = None,
 ) -> go.Figure:
-    """Accuracy in each round or, without labels, the share of pseudo-labels that changed.
-    `taught` is the accuracy once answers have corrected the last round."""
+    """Accuracy in each round beside a rung's or, without labels, the share of pseudo-labels that
+    changed. `taught` is the accuracy once answers have corrected the last round."""
     numbers = [entry.number for entry in history]
     x = axis("Round", range=[0.6, rounds + 0.4], dtick=1 if rounds <= 15 else None)
-    if baseline is None:
+    if rung.accuracy is None:
         trace = line("changed", numbers, [entry.changed for entry in history], ACCENT)
         most = max([0.02, *(entry.changed or 0 for entry in history)])
         y = axis("Labels changed", range=[-0.06 * most, 1.1 * most], **PERCENT)
         return figure([trace], height, "Labels changed per iteration", xaxis=x, yaxis=y)
+    name, truth = rung_name(rung), rung.truth
     traces = [
-        level("source only", [0, rounds + 1], baseline),
+        level(name, [0, rounds + 1], rung.accuracy),
         line("accuracy", numbers, [truth.accuracy(entry.labels) for entry in history], ACCENT),
     ]
-    word = tag(
-        "source only", rounds + 0.4, baseline, xanchor="right", yshift=9, font={"color": MUTED}
-    )
+    word = tag(name, rounds + 0.4, rung.accuracy, xanchor="right", yshift=9, font={"color": MUTED})
     words = [word]
     if taught is not None:
         traces.append(level("with answers", [0, rounds + 1], taught, ACCENT))

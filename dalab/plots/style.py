@@ -80,7 +80,7 @@ def line(name: str, x: Any, y: Any, color: str, **options: Any) -> Trace:
 
 
 def level(name: str, x: Any, y: float, color: str = MUTED, **options: Any) -> Trace:
-    """A dashed horizontal line, such as the source-only accuracy."""
+    """A dashed horizontal line, such as a rung's accuracy."""
     dashed = {"mode": "lines", "line": {"color": color, "width": 1.5, "dash": "dash"}}
     return line(name, x, [y] * len(x), color, **dashed, **options)
 

@@ -27,6 +27,7 @@ from dalab.plots.style import (
 from dalab.reports.tables import task_means
 from dalab.runs.run import Run, show
 from dalab.studies.designs import Grid
+from dalab.studies.rungs import best_rung
 from dalab.studies.seeds import over_seeds, seed_count
 from dalab.studies.trial import SCORES
 
@@ -35,7 +36,7 @@ MOST_TICKS = 8  # that fit below a chart of half a laptop's width
 
 
 def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) -> go.Figure:
-    """One curve a task, each with its source-only level, and the setting of `run` marked."""
+    """One curve a task, each with its best rung, and the setting of `run` marked."""
     ((name, values),) = grid.items()
     title, seeds, table = _title(score), seed_count(table), over_seeds(table)
     tasks = table.task.unique()
@@ -47,7 +48,7 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
     else:
         place = {value: value for value in values}
     ends = [min(place.values()), max(place.values())]
-    traces = []
+    traces, rungs = [], set()
     for task, rows in table.groupby("task", sort=False):
         color = cycle(SERIES, list(tasks).index(task))
         hover: dict[str, Any] = {
@@ -59,15 +60,15 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
             hover["error_y"] = {"array": rows[f"{score}_std"].tolist(), "thickness": 1, "width": 3}
         x, steady = [place[value] for value in rows[name]], {"marker": {"opacity": 1}}
         traces.append(line(plain(task), x, rows[score].tolist(), color, unselected=steady, **hover))
-        baseline = rows.get(f"source_only_{score}", pd.Series())
-        if baseline.count():
-            dashed = level("source only", ends, baseline.max(), color, showlegend=False)
+        if rung := best_rung(rows, score):
+            rungs.add(rung.name)
+            levels = rows[f"{rung.prefix}_{score}"]
+            dashed = level(rung.name, ends, levels.max(), color, showlegend=False)
             # It follows the scaling and the seed.
-            traces.append(
-                dashed | ({"x": x, "y": baseline.tolist()} if baseline.nunique() > 1 else {})
-            )
-    if f"source_only_{score}" in table:
-        traces.append(key_entry("source only", mode="lines", line={"color": MUTED, "dash": "dash"}))
+            traces.append(dashed | ({"x": x, "y": levels.tolist()} if levels.nunique() > 1 else {}))
+    if rungs:
+        key = " or ".join(sorted(rungs))
+        traces.append(key_entry(key, mode="lines", line={"color": MUTED, "dash": "dash"}))
     if run and (current := _place_of(run.settings[name], place)) is not None:
         look = {"mode": "lines", "line": {"color": MUTED, "width": 1, "dash": "dot"}, "yaxis": "y2"}
         traces.append(
@@ -144,10 +145,10 @@ def heat_map(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None
         remarks.append(f"Mean over {count_of(tasks, 'task')}")
     if seed_count(table) > 1:
         remarks.append(f"Mean over {seed_count(table)} seeds")
-    if f"source_only_{score}" in table:
-        levels = 100 * task_means(table, list(grid), f"source_only_{score}")[0]
+    if rung := best_rung(table, score):
+        levels = 100 * task_means(table, list(grid), f"{rung.prefix}_{score}")[0]
         ends = dict.fromkeys(f"{end:.1f}" for end in (levels.min(), levels.max()))
-        remarks.append(f"Source only: {' to '.join(ends)}")
+        remarks.append(f"{rung.name}: {' to '.join(ends)}")
     note = heading(". ".join(remarks)) | {"font": {"size": 13}}
     layout["annotations"] = [*layout.get("annotations", []), note]
     margin = {"l": 8, "r": 8, "t": 48, "b": 8, "pad": 2}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from html import escape
 
 from dalab.reports.decisions import decisions
-from dalab.reports.verdict import class_figures, headline, verdict
+from dalab.reports.verdict import class_figures, headline, rung_figures, verdict
 from dalab.runs.outputs import predictions
 from dalab.runs.overview import describe
 from dalab.runs.result import Result
@@ -27,7 +27,7 @@ class Charts:
     data: str
 
 
-def page(result: Result, nearest: Result, baseline: Result, charts: Charts) -> bytes:
+def page(result: Result, charts: Charts) -> bytes:
     run = result.run
     guesses = (
         predictions(result).groupby("prediction").confidence.agg(rows="size", confidence="mean")
@@ -41,15 +41,13 @@ def page(result: Result, nearest: Result, baseline: Result, charts: Charts) -> b
 
     settings = {name: show(value) for name, value in run.settings.items()}
     domains = describe(run.data).to_html(index=False)
-    scores = headline(result, nearest)
-    if baseline.accuracy is not None:
-        scores |= {"Baseline": f"{baseline.accuracy:.1%}"} | class_figures(result, baseline)
+    scores = headline(result) | rung_figures(result) | class_figures(result)
     parts = [
         "<!doctype html><html lang=en><meta charset=utf-8><title>dalab report</title>",
         f"<style>{STYLE}</style>",
         f"<h1>{escape(run.algorithm.title)}: {escape(run.task)}</h1>",
         table(scores),
-        f"<p><b>{escape(verdict(result, baseline).words)}</b>",
+        f"<p><b>{escape(verdict(result).words)}</b>",
         *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes]),
         *charts.run,
         "<h2>Predictions</h2>" + guesses.to_html(index=False, float_format="%.2f"),

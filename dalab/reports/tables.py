@@ -3,8 +3,8 @@
 import pandas as pd
 
 from dalab.reports.task_names import legend, short_names
-from dalab.studies.intervals import ALL_SOURCES, summarize
 from dalab.studies.seeds import deviation_of_mean, over_seeds, seed_count
+from dalab.studies.summary import ALL_SOURCES, summarize
 from dalab.studies.trial import notes_of
 
 LATEX_ESCAPES = str.maketrans(
@@ -91,7 +91,8 @@ def _latex(text: str) -> str:
 
 
 def _interval_rows(summary: pd.DataFrame) -> list[list[str]]:
-    """The intervals of the mean accuracy, and of its difference from the first method."""
+    """The intervals of the mean accuracy, of its difference from the first method, and of its gain
+    over the best rung."""
 
     def cells(name: str, style: str) -> list[str]:
         ends = 100 * summary.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy()
@@ -100,4 +101,6 @@ def _interval_rows(summary: pd.DataFrame) -> list[list[str]]:
     return [
         [r"95\% interval", *cells("accuracy", ".1f")],
         [r"Difference, 95\%", "", *cells("difference", "+.1f")[1:]],
+        ["Best rung below", *summary.reindex(columns=["best_rung"]).best_rung.fillna("--")],
+        [r"Gain over it, 95\%", *cells("rung_gain", "+.1f")],
     ]

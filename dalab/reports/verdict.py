@@ -1,4 +1,4 @@
-"""A result in figures and in words, held against its task's one baseline."""
+"""A result in figures and in words, held against the best rung of its ladder."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +9,18 @@ import pandas as pd
 from dalab.autoda.estimator import Report
 from dalab.reports.decisions import decisions, source_trust
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
-from dalab.runs.result import Result
+from dalab.runs.ladder import accuracies, best, ladder, rung_name, scales_apart
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.shift import diagnose
-from dalab.studies.intervals import bootstrap
+from dalab.studies.intervals import difference_interval
 
 COLLAPSE, COLLAPSE_ROWS = 0.98, 10  # this share of at least so many rows in one class
 UNEQUAL = 2  # the commonest class over the rarest
 CAUSES = {
     "none": "There is no shift here to adapt to.",
     "shares": "Only the class proportions differ (label shift), which {} does not allow for.",
+    "covariate": "The target has other rows under the same rule (covariate shift), so the sources' "
+    "classifier needs no correction.",
 }
 
 
@@ -32,62 +35,72 @@ class Verdict:
         return f"{self.finding} {self.detail}".strip()
 
 
-def headline(result: Result, nearest: Result) -> dict[str, str]:
-    """The first figures; `nearest` is the papers' 1-NN. Without labels, it is a range."""
+def headline(result: Result) -> dict[str, str]:
+    """The first figure. Without labels, it is a range."""
     if result.accuracy is not None:
-        return {
-            "Target accuracy": f"{result.accuracy:.1%}",
-            "Source only": f"{nearest.accuracy:.1%}",
-        }
+        return {"Target accuracy": f"{result.accuracy:.1%}"}
     return {LIKELY: likely_accuracy(result)}
 
 
-def class_figures(result: Result, baseline: Result) -> dict[str, str]:
+def rung_figures(result: Result) -> dict[str, str]:
+    """The ladder below the result, downwards. Without labels there is none."""
+    rungs = [] if result.accuracy is None else ladder(result.run)[::-1]
+    return {name: f"{accuracy:.1%}" for name, accuracy in accuracies(rungs).items()}
+
+
+def class_figures(result: Result) -> dict[str, str]:
     """Where the target's classes are unequal, the figures that do not reward the commonest."""
     truth = result.truth
     counts = np.unique(truth.labels[truth.known].astype(str), return_counts=True)[1]
     if len(counts) < 2 or counts.max() < UNEQUAL * counts.min():
         return {}
+    rung = best(ladder(result.run))
     figures = {
         "Balanced accuracy": f"{result.balanced_accuracy:.1%} "
-        f"(baseline {baseline.balanced_accuracy:.1%})"
+        f"({rung_name(rung)}: {rung.balanced_accuracy:.1%})"
     }
     if result.auc is not None:
-        figures["AUC"] = f"{result.auc:.3f} (baseline {baseline.auc:.3f})"
+        figures["AUC"] = f"{result.auc:.3f} ({rung_name(rung)}: {rung.auc:.3f})"
     return figures
 
 
 def shown_difference(first: float, second: float) -> float:
     """The difference between two fractions as they are shown, to a tenth of a point."""
-    return (round(100 * first, 1) - round(100 * second, 1)) / 100
+    # Without the first rounding, a sum's last bit could tip a tie such as 82.25.
+    ours, theirs = (round(100 * round(float(each), 12), 1) for each in (first, second))
+    return (ours - theirs) / 100
 
 
-def gain_interval(result: Result, baseline: Result) -> tuple[float, float]:
+def gain_interval(result: Result, rung: Result) -> tuple[float, float]:
     """A 95% interval for the gain in accuracy, from the same rows in pairs."""
-    ours, theirs = (each.truth.right(each.predictions).astype(int) for each in (result, baseline))
-    return bootstrap([ours - theirs], [""])
+    ours, theirs = (each.truth.marks(each.predictions) for each in (result, rung))
+    return difference_interval([{"": ours - theirs}])
 
 
-def verdict(result: Result, baseline: Result) -> Verdict:
+def verdict(result: Result) -> Verdict:
     collapse, unadapted = _collapse(result), _unadapted(result)
-    unscored = basis(result) if result.accuracy is None else ""
-    if result.accuracy is None or baseline.accuracy is None or unadapted:
+    if result.accuracy is None or unadapted:
+        unscored = basis(result) if result.accuracy is None else ""
         finding, *rest = filter(None, [collapse, unscored, unadapted])
         return Verdict(finding, bool(collapse), " ".join(rest))
-    points, known = 100 * shown_difference(result.accuracy, baseline.accuracy), result.truth.known
-    whole = known.sum() + len(result.run.answers) == len(known)
-    where = "" if whole else f" on the {known.sum():,} scored rows"
-    low, high = gain_interval(result, baseline)
-    subject = "This run" if result.run.answers else "Adaptation"
-    if high < 0:
-        cause = CAUSES.get(diagnose(result.run).kind, "").format(result.run.algorithm.title)
-        words = f"{subject} did harm: {-points:.1f} points below the baseline{where}."
+    run, known, rungs = result.run, result.truth.known, ladder(result.run)
+    rung = best(rungs)
+    points = 100 * shown_difference(result.accuracy, rung.accuracy or 0)
+    whole = known.sum() + len(run.answers) == len(known)
+    name = f"“{rung_name(rung)}”" + ("" if whole else f" on the {known.sum():,} scored rows")
+    low, high = gain_interval(result, rung)
+    subject = "This run" if run.answers else run.algorithm.title
+    if high < 0 and gain_interval(result, rungs[0])[1] < 0:
+        cause = CAUSES.get(diagnose(run).kind, "").format(run.algorithm.title)
+        words = f"{subject} did harm: {-points:.1f} points below {name}."
         return Verdict(words, True, f"{collapse} {cause}".strip())
+    if high < 0:
+        return Verdict(f"{subject} is {-points:.1f} points below {name}.", True, collapse)
     if collapse:
         return Verdict(collapse, True)
     if low > 0:
-        return Verdict(f"{subject} gained {points:.1f} points over the baseline{where}.")
-    return Verdict(f"No clear difference from the baseline{where}: {points:+.1f} points.")
+        return Verdict(f"{subject} gained {points:.1f} points over {name}.")
+    return Verdict(f"No clear difference from {name}: {points:+.1f} points.")
 
 
 def _collapse(result: Result) -> str:
@@ -104,7 +117,7 @@ def _unadapted(result: Result) -> str:
     if result.run.answers:
         return ""
     if not result.run.algorithm.adapts:
-        apart = model.scalers_[1].shift is not model.scalers_[-1].shift
+        apart = scales_apart(model)
         return f"Nothing was adapted{', beyond scaling each domain separately' if apart else ''}."
     report = model.report_
     if isinstance(report, Report) and not report.helped and not report.dropped:
@@ -114,7 +127,24 @@ def _unadapted(result: Result) -> str:
     return ""
 
 
-def summary(result: Result, nearest: Result, baseline: Result) -> dict[str, Any]:
+def _gains(result: Result) -> dict[str, Any]:
+    """`gain_interval` is against the lowest rung, and the `rung_` keys are against the best."""
+    if result.accuracy is None:
+        rung_keys = "ladder", "best_rung", "rung_gain", "rung_gain_interval"
+        return dict.fromkeys(["baseline_accuracy", "gain_interval", *rung_keys])
+    rungs = ladder(result.run)
+    rung = best(rungs)
+    return {
+        "baseline_accuracy": rungs[0].accuracy,
+        "gain_interval": gain_interval(result, rungs[0]),
+        "ladder": accuracies(rungs),
+        "best_rung": rung_name(rung),
+        "rung_gain": result.accuracy - (rung.accuracy or 0),
+        "rung_gain_interval": gain_interval(result, rung),
+    }
+
+
+def summary(result: Result) -> dict[str, Any]:
     """What `dalab run --json` prints."""
     run, report = result.run, result.model.report_
     found: dict[str, Any] = {
@@ -124,9 +154,8 @@ def summary(result: Result, nearest: Result, baseline: Result) -> dict[str, Any]
         "method": run.method,
         "parameters": run.settings,
         "accuracy": result.accuracy,
-        "baseline_accuracy": baseline.accuracy,
-        "gain_interval": None if result.accuracy is None else gain_interval(result, baseline),
-        "source_only_accuracy": nearest.accuracy,
+        **_gains(result),
+        "source_only_accuracy": solve_cached(run.source_only()).accuracy,
         "balanced_accuracy": result.balanced_accuracy,
         "auc": result.auc,
         "accuracy_per_iteration": result.accuracy_per_iteration,
@@ -135,7 +164,7 @@ def summary(result: Result, nearest: Result, baseline: Result) -> dict[str, Any]
         "consistency": result.consistency,
         "rounds": result.model.n_iter_,
         "seconds": result.seconds,
-        "verdict": verdict(result, baseline).words,
+        "verdict": verdict(result).words,
         "notes": [*decisions(result), *run.notes],
     }
     if isinstance(report, Report):

@@ -71,7 +71,7 @@ def least_sure(result: Result, count: int) -> Array:
 
 def _cells(result: Result, baseline: Result) -> tuple[Array, Array]:
     """Each target row's reference class and predicted class, as numbers. The reference is the
-    true label or, if there are none, source-only's."""
+    true label or, if there are none, 1-NN's."""
     reference = baseline.predictions if result.accuracy is None else result.truth.labels
     data = result.run.data
     return data.class_numbers(reference), data.class_numbers(result.predictions)

@@ -187,17 +187,14 @@ class Run(Task):
         other = replace(self, method=method, params={})
         return self if other.algorithm.key == self.algorithm.key and not other.params else other
 
-    def source_only(self) -> "Run":
-        """The papers' baseline: 1-NN on the same task, with the features scaled alike."""
+    def source_only(self, default_scaling: bool = False) -> "Run":
+        """The papers' 1-NN on the same task, with the features scaled alike, or as by default."""
         model = self.estimator()
-        shared: dict[str, Value] = {
-            "preprocess": model.input_scaling,
-            "random_state": model.random_state,
-        }
-        return self._baseline(shared)
+        scaling = {} if default_scaling else {"preprocess": model.input_scaling}
+        return self._baseline({**scaling, "random_state": model.random_state})
 
     def unadapted(self) -> "Run":
-        """The task's one baseline, whatever the method: the best classifier that the sources
+        """The rung "Not adapted", whatever the method: the best classifier that the sources
         support."""
         return self._baseline({"classifier": "blend", "preprocess": "source"})
 

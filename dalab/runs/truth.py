@@ -28,6 +28,10 @@ class Truth:
         """For each labelled row, whether its prediction is right."""
         return (predicted.astype(object) == self.labels)[self.known]
 
+    def marks(self, predicted: Array) -> Array:
+        """For each row, 1 if its prediction is right, 0 if not, and NaN if it has no label."""
+        return np.where(self.known, predicted.astype(object) == self.labels, np.nan)
+
     def accuracy(self, predicted: Array) -> float | None:
         return float(self.right(predicted).mean()) if self.known.any() else None
 

@@ -14,7 +14,7 @@ class SourceOnly(Adapter):
     """Trains on the sources and labels the target as it is."""
 
     id = "source-only"
-    title = "Source only"
+    title = "Scaling only"
     references = (
         "T. Cover and P. Hart. Nearest neighbor pattern classification. IEEE Transactions on "
         "Information Theory 13(1), 1967.",
@@ -24,7 +24,7 @@ class SourceOnly(Adapter):
         str,
         choice(
             "classifier",
-            "Nearest neighbour, logistic regression, or the baseline's ensemble (blend).",
+            "Nearest neighbour, logistic regression, or the ensemble of “Not adapted” (blend).",
             *("1nn", "logistic", "blend"),
         ),
     ] = "1nn"

@@ -16,10 +16,11 @@ import pandas as pd
 from dalab.errors import InputError
 from dalab.methods.params import Value
 from dalab.runs.estimators.method import Method, MethodLike
+from dalab.runs.ladder import is_rung
 from dalab.runs.run import Run
 from dalab.studies.engine import Options, evaluate
-from dalab.studies.intervals import ALL_SOURCES, with_intervals
 from dalab.studies.published import published_figures, published_tasks
+from dalab.studies.rungs import best_rung, common_name
 from dalab.studies.seeds import (
     Seeds,
     check_size,
@@ -28,6 +29,7 @@ from dalab.studies.seeds import (
     repeated,
     with_deviations,
 )
+from dalab.studies.summary import ALL_SOURCES, with_intervals
 from dalab.studies.trial import COLUMNS, SCORES, Trial
 
 FULL = "full method"
@@ -67,7 +69,8 @@ def sweep_trials(runs: Runs, vary: Grid, reverse: bool = False, seeds: Seeds = 1
     for run in _each(runs):
         for values in product(*vary.values()):
             moved = run.set(**dict(zip(vary, values, strict=True)))
-            trials.append(Trial(moved, {name: moved.settings[name] for name in vary}, reverse))
+            tags = {name: moved.settings[name] for name in vary}
+            trials.append(Trial(moved, tags, reverse, ladder=True))
     return repeated(trials, seeds)
 
 
@@ -124,7 +127,11 @@ def _source_trials(run: Run, leave_out: bool) -> list[Trial]:
             f"without {name}": [s for s in run.sources if s != name] for name in run.sources
         }
     return [
-        Trial(run.on(sources, run.targets), {"task": run.task, "variant": variant})
+        Trial(
+            run.on(sources, run.targets),
+            {"task": run.task, "variant": variant},
+            ladder=variant == ALL_SOURCES,
+        )
         for variant, sources in subsets.items()
     ]
 
@@ -140,7 +147,7 @@ def ablate(
         raise InputError(f"An ablation is by parts or by sources, not by {by!r}.")
     trials = []
     for run in _each(runs):
-        whole = Trial(run, {"variant": FULL})
+        whole = Trial(run, {"variant": FULL}, ladder=True)
         trials += [whole, *part_trials(run)] if by == "parts" else _source_trials(run, True)
     trials = repeated(trials, seeds)
     table = evaluate(trials, **options).drop(columns="right")
@@ -159,15 +166,22 @@ def ablate(
 def mean_changes(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     """An ablation's mean `change` for each variant, and the score that changes.
 
-    With it come the number of `tasks`, the `deviation` between seeds and, if all those tasks have
-    one, the `published` change.
+    With it come the full run's score on the same tasks as `full`, the number of `tasks`, the
+    `deviation` between seeds and, if all those tasks have one, the `published` change. An ablation
+    of parts ends with the best rung.
     """
     score = "accuracy" if table.accuracy.notna().any() else "consistency"
     column = "change" if score == "accuracy" else "consistency_change"
-    rows = table[~table.variant.isin([FULL, ALL_SOURCES])].dropna(subset=column)
+    rows, whole = table[~table.variant.isin([FULL, ALL_SOURCES])], table[table.variant == FULL]
+    if rung := best_rung(whole, score):
+        below = whole[f"{rung.prefix}_{score}"]
+        changes = {"variant": rung.name, score: below, column: below - whole[score]}
+        rows = pd.concat([rows, whole.assign(**changes)])
+    rows = rows.dropna(subset=column)
     variants = rows.groupby("variant", sort=False)
     means = {
         "change": variants[column].mean(),
+        "full": variants[score].mean() - variants[column].mean(),
         "published": variants.published_change.agg(lambda changes: changes.mean(skipna=False)),
         "tasks": variants.task.nunique(),
         "deviation": deviation_of_mean(rows, "variant", column),
@@ -193,7 +207,8 @@ def compare(
     seeds: Seeds = 1,
     **options: Unpack[Options],
 ) -> pd.DataFrame:
-    """Each method on each task, with 95% bootstrap intervals and differences from the first method.
+    """Each method on each task, with its gain over the best rung of the ladder, its difference from
+    the first method, and 95% intervals.
 
     A method is an id, or any dalab, SKADA or scikit-learn estimator or its class. One other than
     the run's own takes its defaults, or its preset if the run has one. `single_sources` adds a row
@@ -206,19 +221,24 @@ def compare(
         m if isinstance(m, str) or (algorithm := Method.of(m)).built_in else algorithm
         for m in methods
     ]
-    trials = []
+    trials, is_a_rung = [], False
     for run in _each(runs):
         times: Counter[str] = Counter()
         for method in dict.fromkeys(run.using(each) for each in made):
             times[method.method] += 1
             number = f" {times[method.method]}" if times[method.method] > 1 else ""
-            # Elsewhere, "Source only" is the baseline that learns nothing.
+            # A rung learns nothing from answers.
             taught = ", with answers" * (method.learns and method.method == "source-only")
             names = {
                 "method": method.method + number,
                 "title": method.algorithm.title + number + taught,
             }
+            is_a_rung |= is_rung(method) and not number
             whole, *alone = _source_trials(method, False)
             for trial in [whole, *alone] if single_sources else [whole]:
                 trials.append(replace(trial, tags={**trial.tags, **names}))
-    return with_deviations(with_intervals(evaluate(repeated(trials, seeds), **options)))
+    table = evaluate(repeated(trials, seeds), **options)
+    if is_a_rung:
+        own = table.method == "source-only"
+        table.loc[own, "title"] = common_name(table.scaled_rung[own])
+    return with_deviations(with_intervals(table))

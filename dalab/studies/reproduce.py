@@ -14,7 +14,7 @@ from dalab.runs.run import Run
 from dalab.studies.engine import Options, evaluate
 from dalab.studies.published import published_figures
 from dalab.studies.seeds import Seeds, over_seeds, repeated, with_deviations
-from dalab.studies.trial import Trial, notes_of
+from dalab.studies.trial import RUNGS, Trial, notes_of
 
 IMPLEMENTED = {method.title: id_ for id_, method in METHODS.items()} | {"1NN": "source-only"}
 # The paper gives only ranges. With these values, row pairing follows its PIE table task by task.
@@ -99,7 +99,8 @@ def reproduce(
     if not trials:
         name = dataset or paper_table(paper).dataset.iloc[0]
         raise InputError(f"The files are not here. Run: dalab data fetch {name}")
-    return with_deviations(evaluate(repeated(trials, seeds), **options).drop(columns="right"))
+    table = evaluate(repeated(trials, seeds), **options)
+    return with_deviations(table.drop(columns=["right", "scaled_rung", *RUNGS]))
 
 
 def side_by_side(paper: str, dataset: str, measured: pd.DataFrame | None = None) -> pd.DataFrame:

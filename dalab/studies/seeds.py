@@ -13,7 +13,7 @@ from dalab.studies.trial import CURVES, NUMBERS, SCORES, Trial
 Seeds = int | Sequence[int]  # how many, from the run's own upwards; or which
 
 MAX_RUNS = 20_000
-CHANGES = "change", "consistency_change", "difference"
+CHANGES = "change", "consistency_change", "difference", "rung_gain"
 
 
 def check_size(runs: int) -> None:

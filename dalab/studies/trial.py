@@ -12,6 +12,7 @@ from dalab.core.classifiers import NearestNeighbor
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Round
 from dalab.runs.fit import new_fit, shared_fit
+from dalab.runs.ladder import rung_name, scaled_rung
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run, show
 from dalab.runs.scores import reverse_accuracy
@@ -25,7 +26,8 @@ SCORES = {
     "consistency": "consistency",
     "reverse_accuracy": "reverse accuracy",
 }
-NUMBERS = (*SCORES, "source_only_accuracy", "source_only_consistency", "rounds", "seconds")
+RUNGS = "not_adapted_accuracy", "scaled_accuracy", "scaled_consistency"
+NUMBERS = (*SCORES, "source_only_accuracy", "source_only_consistency", "rounds", "seconds", *RUNGS)
 CURVES = "accuracy_per_iteration", "changed_per_iteration"
 # The other columns that a sweep is read by.
 COLUMNS = (
@@ -39,6 +41,7 @@ COLUMNS = (
     "trial",
     "seed",
     "right",
+    "scaled_rung",
     "error",
     "notes",
 )
@@ -50,10 +53,11 @@ class Trial:
     tags: Mapping[str, Any] = field(default_factory=dict)
     reverse: bool = False  # also do reverse validation
     best_source: bool = False  # label from the one source that scores best on the target's labels
+    ladder: bool = False  # also score the rungs below the run
 
     @property
     def key(self) -> tuple[object, ...]:
-        return self.run.key, self.reverse, self.best_source
+        return self.run.key, self.reverse, self.best_source, self.ladder
 
     @property
     def figure(self) -> str:
@@ -65,9 +69,10 @@ class Trial:
         """The scores, as plain values."""
         fit = shared_fit if self.run.answers else new_fit  # the next answer needs the same fit
         result = Result(self.run, fit(self.run, callback))
-        nearest_accuracy, nearest_consistency = _source_only_scores(self.run.source_only())
+        nearest_accuracy, nearest_consistency = _scores(self.run.source_only())
         labels = _from_best_source(result) if self.best_source else result.predictions
-        return {
+        rungs, right = _ladder(result) if self.ladder else ({}, {})
+        return rungs | {
             "accuracy": result.truth.accuracy(labels),
             "balanced_accuracy": result.truth.balanced_accuracy(labels),
             "source_only_accuracy": nearest_accuracy,
@@ -78,8 +83,7 @@ class Trial:
             "seconds": result.seconds,
             "accuracy_per_iteration": result.accuracy_per_iteration,
             "changed_per_iteration": [entry.changed for entry in result.model.history_],
-            # Which labelled rows were right, as "0110...", for paired comparisons.
-            "right": (result.truth.right(labels).astype(np.uint8) + ord("0")).tobytes().decode(),
+            "right": right | {"run": _right(result, labels)},
         }
 
     def row(self, outcome: Outcome) -> dict[str, Any]:
@@ -98,14 +102,45 @@ class Trial:
             **self.tags,
             # A swept parameter named `rounds` or `seconds` takes that column.
             **{name: self.tags.get(name) for name in (*NUMBERS, *CURVES)},
-            "right": "",
+            "scaled_rung": None,
             "error": "",
             **{name: value for name, value in outcome.items() if name not in self.tags},
+            # For paired comparisons: by run or rung, and then by target, which rows were right.
+            "right": {
+                whose: dict(zip(run.targets, marks, strict=True))
+                for whose, marks in outcome.get("right", {}).items()
+            },
             "notes": "\n".join(notes),
         }
 
 
-def _source_only_scores(run: Run) -> tuple[float | None, float]:
+def _right(result: Result, labels: Array) -> list[str]:
+    """Each target's rows as "01-0...", where a dash is a row that is not scored."""
+    codes = np.nan_to_num(result.truth.marks(labels) + ord("0"), nan=ord("-"))
+    text, run = codes.astype(np.uint8).tobytes().decode(), result.run
+    return [text[span.start : span.stop] for span in map(run.target_span, run.targets)]
+
+
+def marks_of(right: str) -> Array:
+    codes = np.frombuffer(right.encode(), np.uint8)
+    return np.where(codes == ord("-"), np.nan, codes == ord("1"))
+
+
+def _ladder(result: Result) -> tuple[Outcome, dict[str, list[str]]]:
+    """The rungs' scores, and which rows they got right. The lowest needs labels."""
+    run, rungs, scores = result.run, {}, Outcome()
+    if result.accuracy is not None:
+        rungs["not_adapted"] = solve_cached(run.unadapted())
+    if scaled := scaled_rung(run):
+        rungs["scaled"] = scaled
+        scores = {"scaled_rung": rung_name(scaled), "scaled_consistency": _scores(scaled.run)[1]}
+    else:  # the run is that rung
+        scores = {"scaled_rung": rung_name(result)}
+    scores |= {f"{prefix}_accuracy": rung.accuracy for prefix, rung in rungs.items()}
+    return scores, {prefix: _right(rung, rung.predictions) for prefix, rung in rungs.items()}
+
+
+def _scores(run: Run) -> tuple[float | None, float]:
     def measure() -> tuple[float | None, float]:
         result = solve_cached(run)
         return result.accuracy, result.consistency

@@ -17,6 +17,7 @@ from dalab.reports.decisions import decisions
 from dalab.reports.outlook import LIKELY
 from dalab.reports.verdict import Verdict, class_figures, headline, shown_difference, verdict
 from dalab.runs.fit import is_fitted
+from dalab.runs.ladder import NEAREST, NOT_ADAPTED, SCALED, best, ladder, rung_name, scaled_rung
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import keep, recall, remember
@@ -37,10 +38,12 @@ LOW_HEIGHT = 290  # of the pictures, above a question
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
     "The fit never sees their labels.",
-    "Source only": "The papers' comparison: each target sample takes its nearest source sample's "
-    "class, on the features as this method scales them, which may be per domain.",
-    "Baseline": "The best classifier that the sources support, not adapted. It is the same for "
-    "every method, and gains and harm are measured from it.",
+    SCALED: "Each domain is scaled by its own statistics, and each target sample takes its nearest "
+    "source sample's class. A method is credited only with what it adds to the best rung.",
+    NEAREST: "Each target sample takes its nearest source sample's class, with all domains scaled "
+    "alike. A method is credited only with what it adds to the best rung.",
+    NOT_ADAPTED: "The best classifier that the sources support, used as it is. It is the same for "
+    "every method.",
     LIKELY: "A range that holds the accuracy nine times in ten. Answering rows narrows it.",
 }
 
@@ -58,7 +61,16 @@ def reporter(place: Place) -> Report:
     return report
 
 
-def fit_live(run: Run, nearest: Result, curve: Place | None, report: Report) -> Result:
+def rung_at_hand(run: Run, nearest: Result) -> Result:
+    """The best rung, short of waiting for the ensemble, which can take seconds."""
+    if nearest.accuracy is None:
+        return nearest
+    if is_fitted(run.unadapted()):
+        return best(ladder(run))
+    return scaled_rung(run) or nearest
+
+
+def fit_live(run: Run, rung: Result, curve: Place | None, report: Report) -> Result:
     """Fit the run, drawing its rounds as they arrive."""
     rounds = int(run.settings.get("max_iter", 1))
     history: list[Round] = []
@@ -70,37 +82,38 @@ def fit_live(run: Run, nearest: Result, curve: Place | None, report: Report) -> 
         report(entry.number / rounds, f"Round {entry.number} of {rounds}")
         if curve and time.monotonic() - drawn > REDRAW and entry.number < rounds:
             with curve:
-                figure = progress_curve(history, nearest.truth, nearest.accuracy, rounds)
+                figure = progress_curve(history, rung, rounds)
                 chart(figure, "accuracy-per-iteration", key=f"round-{entry.number}")
             drawn = time.monotonic()
 
     return solve_cached(run, on_round)
 
 
-def show_curve(result: Result, nearest: Result) -> None:
+def show_curve(result: Result, rung: Result, key: str = "") -> None:
     rounds = int(result.run.settings.get("max_iter", 1))
     history, taught = result.model.history_, result.accuracy if result.run.answers else None
-    figure = progress_curve(history, result.truth, nearest.accuracy, rounds, taught=taught)
-    chart(figure, "accuracy-per-iteration")
+    chart(progress_curve(history, rung, rounds, taught=taught), "accuracy-per-iteration", key)
 
 
-def show_scores(result: Result, nearest: Result) -> None:
-    figures = remember((result.run.key, "headline"), lambda: headline(result, nearest))
-    for name, value in figures.items():
+def show_scores(result: Result) -> None:
+    """The result and the rung below it. `VerdictPlaces` adds the lowest."""
+
+    def figures() -> dict[str, str]:
+        rung = None if result.accuracy is None else scaled_rung(result.run)
+        return headline(result) | ({rung_name(rung): f"{rung.accuracy:.1%}"} if rung else {})
+
+    for name, value in remember((result.run.key, "headline"), figures).items():
         st.metric(name, value, help=MEANINGS[name], width="content")
 
 
 def said(result: Result) -> tuple[Verdict, dict[str, str]]:
-    def judge() -> tuple[Verdict, dict[str, str]]:
-        baseline = solve_cached(result.run.unadapted())
-        return verdict(result, baseline), class_figures(result, baseline)
-
-    return remember((result.run.key, result.run.data.id, "verdict"), judge)
+    key = result.run.key, result.run.data.id, result.run.algorithm.title, "verdict"
+    return remember(key, lambda: (verdict(result), class_figures(result)))
 
 
 class VerdictPlaces:
-    """The baseline, and what is said against it. It can take seconds, so its places are kept
-    while the pictures are drawn."""
+    """The lowest rung, and the verdict. They can take seconds, so their places are kept while the
+    pictures are drawn."""
 
     def __init__(self, result: Result, scores: Place, remarks: Place) -> None:
         self.result, self.shown = result, False
@@ -109,7 +122,7 @@ class VerdictPlaces:
         if is_fitted(result.run.unadapted()):
             self.fill()
         else:
-            self._draw("…", "Fitting the baseline…", [])
+            self._draw("…", f"Fitting “{NOT_ADAPTED}”…", [])
 
     def fill(self) -> None:
         if self.shown:
@@ -125,7 +138,7 @@ class VerdictPlaces:
     def _draw(self, accuracy: str, words: str, notes: list[str]) -> None:
         result, rounds = self.result, self.result.model.n_iter_
         if self.metric:
-            self.metric.metric("Baseline", accuracy, help=MEANINGS["Baseline"], width="content")
+            self.metric.metric(NOT_ADAPTED, accuracy, help=MEANINGS[NOT_ADAPTED], width="content")
         cost = f"({count_of(rounds, 'round')} in {result.seconds:.2f} s)".replace(" ", "\N{NBSP}")
         self.words.markdown(f"{words} :gray[{cost}]", width="stretch")
         with self.notes:
@@ -181,9 +194,10 @@ def ablation(result: Result, report: Report, meanwhile: Callable[[], None]) -> d
         meanwhile=meanwhile,
     )
     scores = {row.variant: getattr(row, score) for row in table.itertuples() if not row.error}
-    scores["source only"] = getattr(solve_cached(run.source_only()), score)
+    if rung := scaled_rung(run) if result.accuracy is None else best(ladder(run)):
+        scores[rung_name(rung)] = getattr(rung, score)
     changes = {name: shown_difference(v, getattr(result, score)) for name, v in scores.items()}
-    if len(changes) > len(table):  # none failed
+    if not any(row.error for row in table.itertuples()):
         keep((run.key, "ablation"), changes)
     return changes
 

@@ -159,7 +159,7 @@ def buttons(run: Run) -> None:
     )
 
 
-def show_pinned(result: Result, baseline: Result) -> None:
+def show_pinned(result: Result) -> None:
     run, pinned = result.run, pinned_result(result.run)
     if pinned is None or pinned.run == run:
         hint = "Pinned. Now change" if pinned else "Press Pin, then change"
@@ -172,9 +172,7 @@ def show_pinned(result: Result, baseline: Result) -> None:
     left, right = st.columns(2)
     left.dataframe(inspection.differing_settings(pinned.run, run), hide_index=True)
     with right:
-        (name, old), (_, new) = (
-            next(iter(headline(each, baseline).items())) for each in (pinned, result)
-        )
+        (name, old), (_, new) = (next(iter(headline(each).items())) for each in (pinned, result))
         st.write(f"{name}: **{old}** when pinned, **{new}** now. See the samples:")
         with st.container(horizontal=True):
             for number, change in enumerate(CHANGES):

@@ -54,19 +54,17 @@ def picture(
     height: int = HEIGHT,
 ) -> str:
     """Explore's embedding before and after, as a figure's JSON."""
-    run, data = result.run, result.run.data
+    run, data, title = result.run, result.run.data, plain(result.run.algorithm.title)
 
     def draw() -> str:
         points, titles = (
             points_of(run),
-            ("Before adaptation", f"After {plain(run.algorithm.title)}"),
+            [f"{when} {title}" for when in ("Before", "After")],
         )
         shown = dict(zip(titles, (solve_cached(run.source_only()), result), strict=True))
         panels = [
-            Panel(f"<b>{title}</b>", laid_out(each, kind, progress), points.predicted(each))
-            for title, each in (
-                shown if run.algorithm.adapts else {"Without adaptation": result}
-            ).items()
+            Panel(f"<b>{name}</b>", laid_out(each, kind, progress), points.predicted(each))
+            for name, each in (shown if run.algorithm.adapts else {title: result}).items()
         ]
         marks = rings(points, panels, ringed)
         figure = embeddings(data, points, panels, by, LAYOUTS[kind], height, (), picked, marks)

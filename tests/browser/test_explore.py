@@ -38,7 +38,10 @@ def test_it_opens_solved_and_fits_a_laptop(page, app):
     visit(page, app)
     result = expected("td-ddc", ["clean", "bold", "noisy"])
     assert metric(page, "Target accuracy") == f"{result.accuracy:.1%}"
-    assert len(traces(page, "ablation")[0]["x"]) == 4
+    (bars,), rung = traces(page, "ablation"), "Each domain scaled"
+    assert metric(page, rung) == f"{dalab.solve(result.run.source_only()).accuracy:.1%}"
+    assert len(bars["x"]) == 4 and bars["y"][-1] == traces(page, "curve")[0]["name"] == rung
+    assert page.get_by_text(f"TD-DDC gained {-bars['x'][-1]:.1f} points over “{rung}”").is_visible()
     for part in plot(page, "embeddings"), plot(page, "ablation"), page.get_by_role("slider").last:
         box = part.bounding_box()
         assert box["y"] + box["height"] <= 768
@@ -59,9 +62,14 @@ def test_pickers_reset_and_the_back_button(page, app):
     )
 
 
+def test_the_progress_chart_turns_to_the_best_rung_once_it_is_fitted(page, app):
+    visit(page, f"{app}/?data=blobs&source=plain&target=noisy+3&method=jda&view=pca")
+    assert traces(page, "curve")[0]["name"] == traces(page, "ablation")[0]["y"][-1] == "Not adapted"
+
+
 def test_harm_and_bad_links_are_stated(page, app):
     visit(page, app + LINK + "&n_components=2")
-    assert page.get_by_text("Adaptation did harm").is_visible()
+    assert page.get_by_text("JDA did harm").is_visible()
     for query, message in ("data=/etc", "not available"), ("source=**x**", "named '**x**'"):
         visit(page, f"{app}/?{query}")
         assert message in page.get_by_test_id("stAlert").inner_text()

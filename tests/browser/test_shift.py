@@ -7,7 +7,7 @@ import dalab
 def test_the_shift_page_names_each_target_s_shift(page, app):
     visit(page, f"{app}/?data=four-shifts&source=plain&target=lopsided&target=moved&view=pca")
     run = dalab.Run(dalab.load("four-shifts"), ["plain"], ["lopsided", "moved"])
-    assert metric(page, "Baseline") == f"{dalab.solve(run.unadapted()).accuracy:.1%}"
+    assert metric(page, "Not adapted") == f"{dalab.solve(run.unadapted()).accuracy:.1%}"
     press(page, "Shift", "link")
     assert page.locator(".st-key-kind").inner_text().startswith("An offset")  # the deepest
     assert "feature 1" in plot(page, "changed").locator(".annotation").first.text_content()

@@ -115,9 +115,8 @@ def test_a_heat_map_of_several_tasks_gives_means_and_opens_each_run(page, app, r
 @pytest.mark.parametrize("by", ["parts", "sources"])
 def test_ablation(page, app, run, by):
     visit(page, f"{app}/ablation{TASK}&drop={by}")
-    assert traces(page, "bars")[0]["x"] == pytest.approx(
-        list(100 * dalab.ablate(run, by).change[1:])
-    )
+    (bars,) = dalab.plot(dalab.ablate(run, by)).data
+    assert traces(page, "bars")[0]["x"] == pytest.approx(list(bars.x))
 
 
 def test_compare_keeps_the_task_from_explore(page, app, run):

@@ -11,10 +11,11 @@ import dalab
 from dalab.plots import bars, classes, comparison, replay, rounds, scatter, shift, sweeps
 from dalab.plots.embedding import layout
 from dalab.plots.thumbnails import mean_picture
+from dalab.reports.verdict import shown_difference
 from dalab.runs import inspection
 from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
-from dalab.studies.intervals import summarize
+from dalab.studies.summary import summarize
 
 
 def numbers_in(figure):
@@ -43,7 +44,7 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
     diagnosis, ablation = dalab.diagnose(run), dalab.ablate(run)
     swept, grid = dalab.sweep(run, one), dalab.sweep(run, two)
     score = "consistency" if labelled == "none" else "accuracy"
-    changes = ablation.consistency_change if labelled == "none" else ablation.change
+    shown = np.array([shown_difference(each, ablation[score][0]) for each in ablation[score][1:]])
     progress = result.accuracy_per_iteration or [r.changed for r in result.model.history_[1:]]
     terms, shares = inspection.per_round(result, points), class_proportions(run.data)
     figures = [
@@ -53,7 +54,7 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
         ),
         (replay.replay(result, baseline, points, [xy, xy], "class", "PCA"), xy[:, 1]),
         (
-            rounds.progress_curve(result.model.history_, result.truth, baseline.accuracy, 10),
+            rounds.progress_curve(result.model.history_, baseline, 10),
             progress,
         ),
         (rounds.term_curves(terms), [result.model.history_[-1].terms["ridge"]]),
@@ -62,7 +63,7 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
             classes.class_accuracy(run.data, counts, True, 0 * counts),
             (counts.diagonal() / counts.sum(1).clip(1))[counts.any(1)],
         ),
-        (bars.ablation_bars(ablation), 100 * changes[1:]),
+        (bars.ablation_bars(ablation), 100 * shown),
         (shift.mean_pictures(diagnosis), mean_picture(run.data, run.targets).round().ravel()),
         (
             shift.changed_columns(diagnosis),

@@ -55,9 +55,9 @@ def test_each_kind_of_shift_is_named_and_corrected():
     kinds = [dalab.diagnose(scene.run).kind for scene in scenes("harm")]
     assert kinds == ["none", "shares", "offset", "deeper"]
     same, lopsided, moved, turned = facts("harm")
-    assert same["AutoDA"] == same["Baseline"]
-    assert lopsided["ICDAV"] < lopsided["Baseline"] - 0.03 < lopsided["AutoDA"]
-    assert all(each["AutoDA"] > each["Baseline"] + 0.05 for each in (moved, turned))
+    assert same["AutoDA"] == same["Not adapted"]
+    assert lopsided["ICDAV"] < lopsided["Not adapted"] - 0.03 < lopsided["AutoDA"]
+    assert all(each["AutoDA"] > each["Not adapted"] + 0.05 for each in (moved, turned))
 
 
 def test_order_and_tuning_leak():

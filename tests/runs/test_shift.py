@@ -21,7 +21,7 @@ def run_on(X, y, domain, method="auto"):
 
 
 def said(run):
-    return verdict(dalab.solve(run), dalab.solve(run.unadapted())).words
+    return verdict(dalab.solve(run)).words
 
 
 def test_the_changed_column_is_named_in_every_interface(tmp_path, shell):
@@ -88,7 +88,7 @@ def test_a_gain_or_harm_is_claimed_only_beyond_the_interval():
     same, moved = (run_on(*table("blobs", kind)[:3]) for kind in ("none", "offset"))
     assert said(same) == "Nothing was adapted: no shift was found."
     assert said(same.using("jda")).startswith("No clear difference")
-    assert said(moved).startswith("Adaptation gained")
+    assert said(moved).startswith("No clear difference from “Each domain scaled”")
     assert "beyond scaling each domain separately" in said(moved.using("source-only"))
     assert same.unadapted() == same.using("td-ddc").set(preprocess="unit").unadapted()
     lopsided = run_on(*table("blobs", "shares")[:3], "jda").set(preprocess="standardize")
@@ -99,10 +99,10 @@ def test_a_constant_answer_is_no_gain():
     random, domain = np.random.default_rng(0), np.repeat([1, -1], 400)
     y = np.where(random.random(800) < 0.1, "yes", "no")
     run = run_on(random.normal(size=(800, 4)), y, domain)
-    result, baseline = dalab.solve(run), dalab.solve(run.unadapted())
+    result = dalab.solve(run)
     assert result.accuracy > dalab.solve(run.source_only()).accuracy
     assert "collapse to one class: “no”" in said(run) and "gained" not in said(run)
-    figures = class_figures(result, baseline)
+    figures = class_figures(result)
     assert figures["Balanced accuracy"].startswith("50.0%") and "AUC" in figures
 
 

@@ -29,7 +29,7 @@ from dalab.reports.verdict import verdict
 from dalab.runs.estimators.importing import import_methods
 from dalab.runs.estimators.method import Method
 from dalab.runs.run import show
-from dalab.studies.intervals import summarize
+from dalab.studies.summary import summarize
 
 CLASSIFIERS = [
     kind
@@ -53,7 +53,7 @@ def test_a_classifier_is_source_only_and_its_parameters_can_be_set(run):
     result = dalab.solve(own)
     assert np.mean(result.predictions == direct.predict(X[domain < 0])) > 0.99
     assert result.model.transform(X, domain).shape == (len(X), 8)
-    assert verdict(result, result).words == "Nothing was adapted."
+    assert verdict(result).words == "Nothing was adapted."
 
     table = dalab.sweep(run.using(RandomForestClassifier(10)), {"max_depth": [1, None]})
     assert table.accuracy[0] < table.accuracy[1]

@@ -13,7 +13,7 @@ from dalab.reports.tables import to_csv, to_latex
 from dalab.reports.task_names import short_names
 from dalab.studies.designs import part_trials
 from dalab.studies.engine import evaluate
-from dalab.studies.intervals import bootstrap, summarize
+from dalab.studies.summary import summarize
 from dalab.studies.trial import Trial
 
 LAMBDAS = {"lam": [0.001, 0.1, 10]}
@@ -103,16 +103,8 @@ def test_a_comparison_pairs_its_rows(run):
     assert 0 < summary.difference_low["icdav"] < gain < summary.difference_high["icdav"]
     alone = [dalab.solve(run.on([source], run.targets)).accuracy for source in run.sources]
     assert summary.best_single_source["jda"] == max(alone)
-    assert readable(summary.reset_index())["Against Source only"][2].endswith("better")
+    assert readable(summary.reset_index())["Gain over it"][2].endswith("better")
     assert rf"\textbf{{{100 * summary.accuracy.max():.1f}}}" in to_latex(table)
-
-
-def test_a_point_on_157_rows_is_not_a_win_however_often_it_is_repeated():
-    differences = np.repeat([1, -1, 0], [9, 7, 141])
-    low, high = bootstrap([differences], ["dslr"])
-    assert low < 0 < high
-    assert bootstrap([differences] * 8, ["dslr"] * 8) == pytest.approx((low, high))
-    assert high - low == pytest.approx(2 * 1.96 * differences.std() / 157**0.5, rel=0.1)
 
 
 def test_each_view_s_command_and_python_give_its_table(run, shell, tmp_path):
@@ -173,12 +165,6 @@ def test_a_part_finished_table_holds_only_figures_whose_runs_have_all_finished(r
     seen = []
     evaluate([*trials, whole], progress=lambda now: seen.append(now.table().index.tolist()))
     assert seen[0] == [2] and {*map(tuple, seen)} == {(2,), (0, 1, 2)}
-
-
-def test_a_sweep_of_the_scaling_draws_each_scaling_s_own_source_only(run):
-    table = dalab.sweep(run, {"preprocess": ["source", "standardize"]})
-    drawn = next(trace for trace in dalab.plot(table).data if trace.name == "source only")
-    assert list(drawn.y) == table.source_only_accuracy.tolist() and len({*drawn.y}) == 2
 
 
 def test_a_domain_named_with_a_plus_stays_one_domain():
