@@ -50,8 +50,8 @@ with st.container(key="bars"):
     chart(ablation_bars(table), "ablation")
 if by == "parts":
     st.caption(
-        "A bar to the left shows how much that part was helping. The last bar is the best rung "
-        "below the method."
+        "A bar to the left shows how much that part was helping. The last bar is the best score "
+        "without the method."
     )
 else:
     st.caption(

@@ -28,8 +28,8 @@ run = pick_run()
 page_heading(
     "Compare",
     f"{run.algorithm.title} runs as set in the sidebar, and the other methods with their "
-    f"{'presets, if any' if run.preset else 'defaults'}. Each is judged against the best rung "
-    "below it: what the task scores without it.",
+    f"{'presets, if any' if run.preset else 'defaults'}. Each is judged against the best "
+    "score without a method.",
 )
 asked = state.choices().get("methods", [*USUAL, run.method])
 known = offered()

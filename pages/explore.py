@@ -27,7 +27,7 @@ if run.algorithm.diagnoses:
 first = "progress" if any(run.data[name].labelled.any() for name in run.targets) else "answer"
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    scores = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="scores")
+    scores = st.container(horizontal=True, vertical_alignment="center", key="scores")
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         kind = widgets.switch("view", "Embedding", LAYOUTS, "tsne")
         coloring = widgets.switch("color", "Colour by", colorings(run), "class")

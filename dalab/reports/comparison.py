@@ -55,8 +55,8 @@ def readable(summary: pd.DataFrame) -> pd.DataFrame:
             cells["Accuracy"] = percent(row.accuracy, row.get("accuracy_std"))
             cells["95% interval"] = f"{100 * row.accuracy_low:.1f} to {100 * row.accuracy_high:.1f}"
             cells["Balanced"] = f"{row.balanced_accuracy:.1%}"
-            cells["Best rung below"] = f"{row.best_rung} {row.rung_accuracy:.1%}"
-            cells["Gain over it"] = _paired(row, "rung_gain")
+            cells["Judged against"] = f"{row.best_rung} {row.rung_accuracy:.1%}"
+            cells["Gain"] = _paired(row, "rung_gain")
         if pd.notna(row.get("difference")) and against not in (NOT_ADAPTED, SCALED, NEAREST):
             cells[f"Against {against}"] = "" if first else _paired(row, "difference")
         if pd.notna(row.get("best_single_source")):

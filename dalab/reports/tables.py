@@ -101,6 +101,6 @@ def _interval_rows(summary: pd.DataFrame) -> list[list[str]]:
     return [
         [r"95\% interval", *cells("accuracy", ".1f")],
         [r"Difference, 95\%", "", *cells("difference", "+.1f")[1:]],
-        ["Best rung below", *summary.reindex(columns=["best_rung"]).best_rung.fillna("--")],
-        [r"Gain over it, 95\%", *cells("rung_gain", "+.1f")],
+        ["Judged against", *summary.reindex(columns=["best_rung"]).best_rung.fillna("--")],
+        [r"Gain, 95\%", *cells("rung_gain", "+.1f")],
     ]

@@ -35,13 +35,14 @@ Report = Callable[[float, str], object]
 # Seconds between redraws during a fit. More often would slow the fit down.
 REDRAW = 0.7
 LOW_HEIGHT = 290  # of the pictures, above a question
+JUDGED = f"The method is judged against this or “{NOT_ADAPTED}”, whichever is higher."
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
     "The fit never sees their labels.",
     SCALED: "Each domain is scaled by its own statistics, and each target sample takes its nearest "
-    "source sample's class. A method is credited only with what it adds to the best rung.",
+    f"source sample's class. {JUDGED}",
     NEAREST: "Each target sample takes its nearest source sample's class, with all domains scaled "
-    "alike. A method is credited only with what it adds to the best rung.",
+    f"alike. {JUDGED}",
     NOT_ADAPTED: "The best classifier that the sources support, used as it is. It is the same for "
     "every method.",
     LIKELY: "A range that holds the accuracy nine times in ten. Answering rows narrows it.",

@@ -63,7 +63,7 @@ def test_pickers_reset_and_the_back_button(page, app):
 
 
 def test_the_progress_chart_turns_to_the_best_rung_once_it_is_fitted(page, app):
-    visit(page, f"{app}/?data=blobs&source=plain&target=noisy+3&method=jda&view=pca")
+    visit(page, f"{app}/?data=four-shifts&source=plain&target=same&method=jda&view=pca")
     assert traces(page, "curve")[0]["name"] == traces(page, "ablation")[0]["y"][-1] == "Not adapted"
 
 

@@ -31,9 +31,9 @@ def test_every_view_states_the_same_gain(run, shell):
 
     table = dalab.compare(run, ["jda", "td-ddc", "source-only"])
     shown = readable(summarize(table)).set_index("Method")
-    assert shown["Gain over it"]["TD-DDC"].startswith(f"+{gain} ") and "Against JDA" in shown
-    assert shown["Best rung below"][SCALED].startswith("Not adapted")
-    assert f"Best rung below & {SCALED} & {SCALED} & Not adapted" in to_latex(table)
+    assert shown["Gain"]["TD-DDC"].startswith(f"+{gain} ") and "Against JDA" in shown
+    assert shown["Judged against"][SCALED].startswith("Not adapted")
+    assert f"Judged against & {SCALED} & {SCALED} & Not adapted" in to_latex(table)
     printed = json.loads(shell(run.command("run", "--json")))
     assert printed["rung_gain_interval"] == pytest.approx(
         [table.rung_gain_low[1], table.rung_gain_high[1]]

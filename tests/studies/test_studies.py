@@ -103,7 +103,7 @@ def test_a_comparison_pairs_its_rows(run):
     assert 0 < summary.difference_low["icdav"] < gain < summary.difference_high["icdav"]
     alone = [dalab.solve(run.on([source], run.targets)).accuracy for source in run.sources]
     assert summary.best_single_source["jda"] == max(alone)
-    assert readable(summary.reset_index())["Gain over it"][2].endswith("better")
+    assert readable(summary.reset_index())["Gain"][2].endswith("better")
     assert rf"\textbf{{{100 * summary.accuracy.max():.1f}}}" in to_latex(table)
 
 
