@@ -27,7 +27,7 @@ if run.algorithm.diagnoses:
 first = "progress" if any(run.data[name].labelled.any() for name in run.targets) else "answer"
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    scores = st.container(horizontal=True, vertical_alignment="center", gap="medium", key="scores")
+    scores = st.container(horizontal=True, vertical_alignment="center", key="scores")
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
         kind = widgets.switch("view", "Embedding", LAYOUTS, "tsne")
         coloring = widgets.switch("color", "Colour by", colorings(run), "class")
@@ -47,16 +47,17 @@ if panel in ("progress", "replay"):
     curve = left.container(key="curve").empty()
 
 nearest = solve_cached(run.source_only())
-result = explore.fit_live(run, nearest, curve, report)
+rung = explore.rung_at_hand(run, nearest)
+result = explore.fit_live(run, rung, curve, report)
 with scores:
-    explore.show_scores(result, nearest)
+    explore.show_scores(result)
 verdict = explore.VerdictPlaces(result, scores, remarks)
 if saving.open:
     with saving:
         take_home.show(result)
 with curve or below:
     if curve:
-        explore.show_curve(result, nearest)
+        explore.show_curve(result, rung)
     elif panel == "answer":
         answers.show(result)
     elif panel == "samples":
@@ -67,7 +68,7 @@ with curve or below:
         inspection.show_terms(result)
     elif panel == "pinned":
         with friendly_errors():
-            inspection.show_pinned(result, nearest)
+            inspection.show_pinned(result)
     else:
         inspection.show_decisions(result)
 
@@ -76,6 +77,9 @@ def draw_pictures() -> None:
     with pictures:
         explore.show_embeddings(result, nearest, kind, coloring, panel, report)
     verdict.fill()
+    if curve and (best := explore.rung_at_hand(run, nearest)).run != rung.run:
+        with curve:
+            explore.show_curve(result, best, "over-the-best-rung")
 
 
 if curve:
