@@ -3,8 +3,8 @@
 from dalab.data import load
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene
 from dalab.plots.answers import answer_curves
+from dalab.reports.answers import bought
 from dalab.runs.run import Run
-from dalab.runtime.cache import remember
 from dalab.studies.answering import answer_curve
 
 COUNTS = 5, 10, 20, 40
@@ -12,8 +12,7 @@ COUNTS = 5, 10, 20, 40
 
 def scene(count: str) -> Scene:
     run = Run(load("digits"), ["slanted"], ["bold"], "td-ddc")
-    whole = remember((run.key, "lesson's curve"), lambda: answer_curve(run, COUNTS[-1]))
-    table = whole[whole.answers <= int(count)]
+    table = answer_curve(run, int(count))
     first, last = table.iloc[0], table.iloc[-1]
     facts = {
         "before": first.chosen,
@@ -23,10 +22,7 @@ def scene(count: str) -> Scene:
         "width": last.high - last.low,
     }
     text = (
-        f"With {count} chosen rows answered, TD-DDC goes from **{first.chosen:.1%}** to "
-        f"**{last.chosen:.1%}** on the other rows. As many random ones give {last.random:.1%}.  \n"
-        f"Without the other labels, dalab would have said {first.low:.0%} to {first.high:.0%} "
-        f"before, and now says **{last.low:.0%} to {last.high:.0%}**. That range comes from "
+        f"{bought(table)}  \nThat range needs none of the other labels. It comes from "
         "cross-validation on the answers, so they serve both to learn and to test."
     )
     figure = answer_curves(table, HEIGHT).update_xaxes(range=[-1, COUNTS[-1] + 1])

@@ -3,13 +3,14 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from dalab.errors import count_of
 from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, line
 
 
 def answer_curves(table: pd.DataFrame, height: int = 280) -> go.Figure:
     x = table.answers.tolist()
     band = {
-        "type": "scatter", "name": "90% range, estimated from the answers", "mode": "none",
+        "type": "scatter", "name": "90% range", "mode": "none",
         "x": x + x[::-1], "y": [*table.low, *table.high[::-1]], "hoverinfo": "skip",
         "fill": "toself", "fillcolor": "rgba(47,126,216,0.13)",
     }  # fmt: skip
@@ -21,8 +22,8 @@ def answer_curves(table: pd.DataFrame, height: int = 280) -> go.Figure:
     return figure(
         traces,
         height,
-        "Accuracy on the remaining rows",
+        f"Accuracy on the same {count_of(table.scored.iloc[0], 'unanswered row')}",
         xaxis=axis("Answers"),
-        yaxis=axis("Target accuracy", **PERCENT),
+        yaxis=axis("Accuracy", **PERCENT),
         margin={"l": 8, "r": 8, "t": 34, "b": 70, "pad": 2},
     )

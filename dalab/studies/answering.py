@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 
+from dalab.core.arrays import Array
 from dalab.errors import InputError
 from dalab.runs.questions import next_rows
 from dalab.runs.result import Result, solve_cached
@@ -17,24 +19,47 @@ DRAWS = 5  # of random rows
 def answer_curve(
     run: Run, answers: int = 40, progress: Callable[[float], object] = lambda _: None
 ) -> pd.DataFrame:
-    """Accuracy on the remaining rows against the number of answers, for rows that are `chosen` as
-    `ask` does and for `random` ones. `low` and `high` are the estimate's, for the chosen rows."""
+    """Accuracy against the number of answers, for rows that are `chosen` as `ask` does and for
+    `random` ones. `low` and `high` are the estimate's, for the chosen rows.
+
+    Every figure is for the same `scored` rows: the labelled ones that are never chosen. A random
+    draw counts only for the rows that it does not answer. `p_before` and `p_random` are McNemar's
+    exact test of `chosen` against no answers, and against `random`.
+    """
     start = solve_cached(run.without_answers())
     labels, known = start.truth.labels, start.truth.known
     if known.sum() < 2:
         raise InputError("Answering for you needs the target's labels.")
     most, unknown = min(answers, known.sum() // 2), np.flatnonzero(~known).tolist()
-    order = start.prior.order[known[start.prior.order]]
-    draws = [np.random.default_rng(seed).permutation(order) for seed in range(DRAWS)]
+    order = np.random.default_rng(0).permutation(start.prior.order[known[start.prior.order]])
+    # The first two draws share no row, so every row is left unanswered by one of them.
+    draws = [np.roll(order, -most * draw)[:most].tolist() for draw in range(DRAWS)]
 
     def taught(rows: list[int]) -> Result:
         return Result(start.run.with_answers({row: labels[row] for row in rows}), start.fit)
 
-    result, table = start, []
+    def right(result: Result) -> Array:
+        return result.predictions.astype(object) == labels
+
+    free = np.array([~np.isin(np.arange(len(labels)), rows) for rows in draws])
+    result, points = start, []
     for count in [*range(0, most, STEP), most]:
-        progress(count / most)
+        progress(count / max(most, 1))
         if given := count - len(result.run.answers):
             result = taught([*result.run.answers, *next_rows(result, given, unknown)])
-        random = np.mean([taught(rows[:count].tolist()).accuracy or 0 for rows in draws])
-        table.append((count, result.accuracy, random, *result.estimate))
-    return pd.DataFrame(table, columns=["answers", "chosen", "random", "low", "high"])
+        random = np.average([right(taught(rows[:count])) for rows in draws], 0, free)
+        points.append((count, right(result), random, result.estimate))
+
+    scored, table = result.truth.known, []
+    for count, chosen, random, estimate in points:
+        ours, theirs = chosen[scored], random[scored]
+        tests = _mcnemar(ours, right(start)[scored]), _mcnemar(ours, theirs)
+        table.append((count, ours.mean(), theirs.mean(), *estimate, len(ours), *tests))
+    columns = ["answers", "chosen", "random", "low", "high", "scored", "p_before", "p_random"]
+    return pd.DataFrame(table, columns=columns)
+
+
+def _mcnemar(ours: Array, theirs: Array) -> float:
+    """The p-value, from which rows each got right. `theirs` may be a mean over draws."""
+    won, lost = round(np.sum(1.0 - theirs[ours])), round(np.sum(1.0 * theirs[~ours]))
+    return float(binomtest(won, won + lost).pvalue) if won + lost else 1.0

@@ -17,6 +17,7 @@ from dalab.data.values import values_of
 from dalab.plots.answers import answer_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.projects.answers import Answers, Entry, entries_for
+from dalab.reports.answers import bought
 from dalab.reports.outlook import LIKELY, basis, likely_accuracy
 from dalab.runs import inspection
 from dalab.runs.points import Points
@@ -32,7 +33,7 @@ from dalab.ui.text import literal
 DIGITS, LETTERS = "1234567890", "QWETYUIOP"  # R is Streamlit's own
 FITTING_COLUMNS = 7  # more may need scrolling
 BUTTONS = 10  # with more classes, the likeliest have one
-NEIGHBORS, COLUMNS, CURVE_HEIGHT = 3, 200, 215
+NEIGHBORS, COLUMNS, CURVE_HEIGHT = 3, 200, 205
 
 
 def question(result: Result, answers: Answers) -> int | None:
@@ -44,6 +45,7 @@ def question(result: Result, answers: Answers) -> int | None:
 
 def rings(result: Result, points: Points, asking: bool) -> dict[str, Array]:
     """The target rows to ring. One that the picture leaves out is shown at the nearest in it."""
+    asking = asking and not _is_for_me(result)
     asked = question(result, projects.answers_of(result.run)) if asking else None
     rows = {"answered": list(result.run.answers), "question": [] if asked is None else [asked]}
     if not any(rows.values()):
@@ -59,20 +61,12 @@ def rings(result: Result, points: Points, asking: bool) -> dict[str, Array]:
 def show(result: Result) -> None:
     run, name = result.run, state.one("data")
     answers = projects.answers_of(run)
-    position = question(result, answers)
+    for_me = _is_for_me(result)
+    position = None if for_me else question(result, answers)
     answering.show_receipt()
     entry = None if position is None else entries_for(run, {position: None})[0]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="choices"):
-        if position is not None and entry:
-            domain, row = run.target_row(position)
-            asked = literal(f"{domain.id_title} {domain.row_ids[row]} of {domain.name}")
-            words = st.container(width="content")  # last, so that its keys work once it is seen
-            _offer_classes(result, answers, position, entry)
-            words.markdown(f"**Question {len(run.answers) + 1}.** Which class is {asked}?")
-        elif len(run.answers) < MAX_ANSWERS:
-            st.markdown("Every row is answered or skipped.")
-        else:
-            st.markdown(f"A run takes no more than these {MAX_ANSWERS:,} answers.")
+    if not for_me:
+        _ask(result, answers, position, entry)
     row_place, tools = st.columns([3, 1], gap="xsmall")
     with tools, st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         if entry:
@@ -85,7 +79,8 @@ def show(result: Result) -> None:
         )
         answer_list.popover(run, answers)
         answering.offer_sheets(result, answers)
-        for_me = result.accuracy is not None and _offer_stand_in(result)
+        if result.accuracy is not None:
+            _offer_stand_in(result)
     with row_place.container(key="question"):
         if for_me:
             _show_curve(run)
@@ -93,16 +88,34 @@ def show(result: Result) -> None:
             _show_row(result, position)
 
 
+def _ask(result: Result, answers: Answers, position: int | None, entry: Entry | None) -> None:
+    run = result.run
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="choices"):
+        if position is not None and entry:
+            domain, row = run.target_row(position)
+            asked = literal(f"{domain.id_title} {domain.row_ids[row]} of {domain.name}")
+            words = st.container(width="content")  # last, so that its keys work once it is seen
+            _offer_classes(result, answers, position, entry)
+            words.markdown(f"**Question {len(run.answers) + 1}.** Which class is {asked}?")
+        elif len(run.answers) < MAX_ANSWERS:
+            st.markdown("Every row is answered or skipped.")
+        else:
+            st.markdown(f"A run takes no more than these {MAX_ANSWERS:,} answers.")
+
+
 def _key(action: object, entry: Entry) -> str:
     """It names the row, so that a late or repeated press is for the row that was seen."""
     return f"{action}-{state.one('data')}-{entry.table}-{entry.row}-{entry.label}"
 
 
-def _offer_stand_in(result: Result) -> bool:
-    help = "The target's own labels answer, to show what answers are worth."
-    for_me = widgets.toggle("for-me", "Answer for me", help)
+def _is_for_me(result: Result) -> bool:
+    return state.one("for-me") == "on" and result.accuracy is not None
+
+
+def _offer_stand_in(result: Result) -> None:
+    help = "The target's own labels answer, to show what answers are worth. Yours are left aside."
+    widgets.toggle("for-me", "Answer for me", help)
     st.caption(f"{LIKELY}: {likely_accuracy(result).lower()}", help=basis(result))
-    return for_me
 
 
 def _show_row(result: Result, position: int) -> None:
@@ -161,10 +174,12 @@ def _offer_classes(result: Result, answers: Answers, position: int, entry: Entry
 
 
 def _show_curve(run: Run) -> None:
-    place = st.container(key="answer-curve").empty()
+    left, words = st.columns([4, 3])
+    place = left.container(key="answer-curve").empty()
     table = remember(
         (run.fit_key, "answer curve"),
         lambda: answer_curve(run, progress=lambda done: place.progress(done, "Answering")),
     )
     with place:
         chart(answer_curves(table, CURVE_HEIGHT), "accuracy-by-answers")
+    words.container(key="bought").markdown(literal(bought(table)))

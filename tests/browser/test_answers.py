@@ -23,6 +23,7 @@ from browsing import (
 from samples import clinic, plate, write_tables
 
 import dalab
+from dalab.reports.answers import bought
 
 LINK = "/?data=digits&source=slanted&target=bold&method=jda&panel=answer"
 
@@ -82,11 +83,12 @@ def test_answering_by_key_then_skipping_undoing_and_moving_on(page, app):
     with acting(page):
         page.get_by_text("Answer for me").click()
     curves = {trace["name"]: trace["y"] for trace in traces(page, "answer-curve")}
-    assert (
-        curves["chosen rows"][-1]
-        > curves["chosen rows"][0]
-        == pytest.approx(curves["random rows"][0])
-    )
+    table = dalab.answer_curve(run.using("coral"))
+    assert curves["chosen rows"] == pytest.approx(table.chosen.tolist())
+    assert page.locator(".st-key-bought").inner_text().strip() == bought(table)
+    for part in "answer-curve", "bought":
+        box = page.locator(f".st-key-{part}").bounding_box()
+        assert box["y"] + box["height"] <= page.viewport_size["height"]
 
 
 @pytest.mark.slow
