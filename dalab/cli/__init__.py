@@ -8,7 +8,7 @@ import typer
 from typer.main import get_group
 
 import dalab
-from dalab.cli import data, projects, run, shift, studies
+from dalab.cli import data, later, projects, run, shift, studies
 from dalab.errors import InputError
 
 app = typer.Typer(
@@ -21,7 +21,7 @@ app.command("open")(run.open_app)
 for command in (
     run.run,
     run.ask,
-    run.predict,
+    later.predict,
     shift.diagnose,
     studies.sweep,
     studies.ablate,
@@ -61,7 +61,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a terminal may lack the letters of a name
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="dalab")
+        app(arguments, prog_name="dalab", obj=arguments)  # for a command that repeats itself
     except (InputError, OSError) as error:
         words = error.worded(_flag) if isinstance(error, InputError) else error
         typer.echo(f"Error: {words}", err=True)

@@ -30,7 +30,7 @@ class Features:
             for part in (part for part in parts if part.table == i):
                 rows = whole if len(part.rows) == len(table) else whole.take(part.rows)
                 domains.append(replace(rows, name=part.name))
-        return cls(encoder, _imputed(domains))
+        return cls(encoder, imputed(domains))
 
 
 def encoded(table: Table, encoder: Encoder, ids: Sequence[str]) -> Domain:
@@ -43,7 +43,7 @@ def encoded(table: Table, encoder: Encoder, ids: Sequence[str]) -> Domain:
     return Domain(table.name, X, None, title, values, table, rows, None, n_missing, pictures)
 
 
-def _imputed(domains: list[Domain]) -> list[Domain]:
+def imputed(domains: list[Domain]) -> list[Domain]:
     """Fill each missing number with the column's mean in its domain or, if the column is empty
     there, in all domains."""
     if not any(domain.n_missing.any() for domain in domains):

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from dalab.data.dataset import Dataset
 from dalab.data.domain import Domain
-from dalab.data.features import encoded, filled
+from dalab.data.features import encoded, filled, imputed
 from dalab.data.matrices import Array, column, observed_sums
 from dalab.data.readers import images, read_tables
 from dalab.data.readers.folder import files_under, is_picture, left_out
@@ -28,7 +28,7 @@ from dalab.data.tables.roles import Roles
 from dalab.data.tables.screening import AN_ID, reason_to_exclude
 from dalab.data.tables.spelling import Vocabulary
 from dalab.data.tables.table import Table
-from dalab.data.tables.units import range_mismatch
+from dalab.data.tables.units import in_other_units
 from dalab.data.tables.value_labels import recoded
 from dalab.errors import InputError, count_of, listed, report
 
@@ -37,16 +37,20 @@ Rows: TypeAlias = str | PathLike[str] | Sequence[Path] | pd.DataFrame
 
 @dataclass(frozen=True)
 class Later:
-    parts: list[Domain]  # each under the name of the domain that it belongs to
+    parts: list[Domain]  # each under the name of the target that it belongs to
     notes: list[str]  # what was left out, filled in, or not seen before
     warnings: list[str]  # the columns that seem to be in other units
 
 
 def read_later(
-    data: Dataset, rows: Rows, targets: Sequence[str], target: str | None = None
+    data: Dataset,
+    rows: Rows,
+    targets: Sequence[str],
+    target: str | None = None,
+    as_new: bool = False,
 ) -> Later:
     """The rows belong to `target`, or to the domains that their own column names, or else to the
-    only one of the `targets`."""
+    only one of the `targets`. With `as_new`, they will be fitted, so their own means fill in."""
     table = _table(data, rows, data[targets[0]])
     table, encoder = _lined_up(data, table, data[targets[0]].X.shape[1])
     extra = [
@@ -71,12 +75,15 @@ def read_later(
         replace(whole.take(own), name=name)
         for name, own in (by_domain or {targets[0]: np.arange(len(table))}).items()
     ]
+    notes = [*table.notes, *_new_value_notes(table, encoder, int(whole.n_missing.sum()), as_new)]
+    if as_new:
+        return Later(imputed([*parts, data[targets[0]]])[:-1], notes, [])
     return Later(
         [
             filled(part, observed_sums(data[part.name].X)[0] / len(data[part.name]))
             for part in parts
         ],
-        [*table.notes, *_new_value_notes(table, encoder, int(whole.n_missing.sum()))],
+        notes,
         [words for part in parts for words in _other_units(data[part.name], part, encoder)],
     )
 
@@ -92,19 +99,22 @@ def _other_units(fitted: Domain, later: Domain, encoder: Encoder) -> list[str]:
     if sparse.issparse(fitted.X):  # a column of mostly zeros has no useful range
         stored = np.bincount(fitted.X.indices, minlength=fitted.X.shape[1])
         places = {title: j for title, j in places.items() if 2 * stored[j] > len(fitted)}
-    found = {
-        title: words
-        for title, j in places.items()
-        if (words := range_mismatch(column(fitted.X, j), column(later.X, j)))
-    }
+    found = {}
+    for title, j in places.items():
+        old, new = column(fitted.X, j), column(later.X, j)
+        old = old if fitted.missing is None else old[~column(fitted.missing, j)]
+        if in_other_units(old, new):
+            found[title] = f"runs from {_range(new)}, but was {_range(old)} in {fitted.name}"
     if not found:
         return []
     (title, words), *rest = found.items()
     others = f" So may {listed([repr(name) for name, _ in rest])}." if rest else ""
-    return [
-        f"Column {title!r} {words} in {fitted.name}. It may be in other units.{others} "
-        "Do not trust these predictions until that is checked."
-    ]
+    return [f"Column {title!r} {words}. It may be in other units.{others}"]
+
+
+def _range(values: Array) -> str:
+    ends = np.nanmin(values), np.nanmax(values)
+    return " to ".join(f"{end:,.0f}" if 1e3 <= abs(end) < 1e12 else f"{end:.4g}" for end in ends)
 
 
 def _table(data: Dataset, rows: Rows, fitted: Domain) -> Table:
@@ -169,7 +179,7 @@ def _rows_by_domain(data: Dataset, table: Table, encoder: Encoder) -> dict[str, 
     return by_domain
 
 
-def _new_value_notes(table: Table, encoder: Encoder, missing: int) -> list[str]:
+def _new_value_notes(table: Table, encoder: Encoder, missing: int, as_new: bool) -> list[str]:
     notes = []
     for key, names in encoder.categories.items():
         counts = table.columns[key].counts()
@@ -181,5 +191,6 @@ def _new_value_notes(table: Table, encoder: Encoder, missing: int) -> list[str]:
                 f"{count_of(cells, 'row')}: {listed(new)}."
             )
     if missing:
-        notes.append(f"Missing cells: {missing:,}. A missing number is the fitted rows' mean.")
+        whose = "later" if as_new else "fitted"
+        notes.append(f"Missing cells: {missing:,}. A missing number is the {whose} rows' mean.")
     return notes

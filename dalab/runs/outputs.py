@@ -1,7 +1,7 @@
 """What a user takes home from a result: predictions, adapted features and labels for later rows."""
 
-import warnings
 from collections.abc import Sequence
+from os import PathLike, fspath
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from dalab.core.arrays import Array
 from dalab.data import Domain
 from dalab.data.later import Later, Rows, read_later
 from dalab.errors import InputError, listed
-from dalab.runs.result import Result
+from dalab.runs.new_target import other_units, with_new_targets
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 
 
@@ -74,17 +75,28 @@ def adapted_features(result: Result) -> pd.DataFrame:
     return _table(domains, {f"z{j}": column for j, column in enumerate(Z.T, 1)}, True)
 
 
-def label_later(result: Result, rows: Rows | Later, target: str | None = None) -> pd.DataFrame:
+def label_later(
+    result: Result,
+    rows: Rows | Later,
+    target: str | None = None,
+    *,
+    adapt: bool = False,
+    check_units: bool = True,
+) -> pd.DataFrame:
     """Predictions for a file or a DataFrame of further rows of a target, with no refit.
 
-    A column that seems to be in other units gives a warning. That, and the counts of filled cells
-    and new categories, are in the table's `attrs["notes"]`.
+    A column that seems to be in other units raises `InputError`, unless `check_units` is off. With
+    `adapt`, the run is fitted again with the rows as a new target. Such columns, and the counts of
+    filled cells and new categories, are in the table's `attrs["notes"]`.
     """
+    later = rows if isinstance(rows, Later) else later_rows(result.run, rows, target, adapt)
+    if adapt:
+        return label_as_new(result.run, later)
+    if check_units and later.warnings:
+        given = repr(fspath(rows)) if isinstance(rows, str | PathLike) else "rows"
+        call = f"dalab.label_later(result, {given}, {f'{target!r}, ' if target else ''}"
+        raise InputError(other_units(later, f"{call}adapt=True)", f"{call}check_units=False)"))
     run, shifts = result.run, {shift.target: shift for shift in result.shifts}
-    later = rows if isinstance(rows, Later) else later_rows(run, rows, target)
-    if later is not rows:
-        for words in later.warnings:
-            warnings.warn(words, stacklevel=2)
     probabilities = np.concatenate(
         [result.uncalibrated_of(p.X, run.ids[p.name]) for p in later.parts]
     )
@@ -98,9 +110,22 @@ def label_later(result: Result, rows: Rows | Later, target: str | None = None) -
     return table
 
 
-def later_rows(run: Run, rows: Rows, target: str | None = None) -> Later:
+def label_as_new(run: Run, later: Later) -> pd.DataFrame:
+    """Predictions for later rows, from a fit that has them as new targets."""
+    result = solve_cached(with_new_targets(run, later))
+    new, own = result.run.targets[len(run.targets) :], slice(run.target_size, None)
+    unfamiliar = np.concatenate([shift.unfamiliar for shift in result.shifts])
+    table = _labelled(
+        result, later.parts, result.predictions[own], result.probabilities[own], unfamiliar[own]
+    )
+    fitted = f"{result.run.algorithm.title} was fitted with {listed(new)} as a new target."
+    table.attrs["notes"] = [fitted, *later.notes]
+    return table
+
+
+def later_rows(run: Run, rows: Rows, target: str | None = None, as_new: bool = False) -> Later:
     """The rows, read and checked. That needs no fit."""
-    later = read_later(run.data, rows, run.targets, target)
+    later = read_later(run.data, rows, run.targets, target, as_new)
     if strangers := [part.name for part in later.parts if part.name not in run.targets]:
         raise InputError(f"{listed(strangers)} is not a target. Those are {listed(run.targets)}.")
     return later

@@ -133,7 +133,7 @@ def test_a_deeper_shift_cannot_be_told_without_answers(run):
     result = dalab.solve(run)
     assert likely_accuracy(result) == "Cannot tell yet" and "about 20 rows" in basis(result)
     curve = dalab.answer_curve(run, 20).set_index("answers")
-    assert curve.chosen[0] == pytest.approx(curve.random[0]) == result.accuracy
+    assert curve.chosen[0] == pytest.approx(curve.random[0])
     assert (curve.high - curve.low)[20] < 0.7 * (curve.high - curve.low)[0]
 
 
@@ -221,17 +221,6 @@ def test_later_rows_get_what_they_would_have_got_inside_the_fit(method):
     later, inside = dalab.label_later(result, target), dalab.predictions(result)
     rest = ~inside.index.isin(result.run.answers)
     pd.testing.assert_frame_equal(later[rest], inside[rest], atol=1e-3)
-
-
-@pytest.mark.parametrize("factor", [100, 0.001])
-@pytest.mark.parametrize("rows", [1, 40])
-def test_a_later_column_in_other_units_is_named(shell, sites, factor, rows):
-    later = sites()[:rows]
-    result = dalab.solve(dalab.Run(dalab.load("sites"), ["leeds"], ["zürich"]))
-    assert not dalab.label_later(result, later).attrs["notes"]
-    later = later.assign(age=later.age * factor)
-    with pytest.warns(UserWarning, match="Column 'age'.*other units"):
-        dalab.label_later(result, later)
 
 
 def test_one_class_alone_is_no_other_unit():

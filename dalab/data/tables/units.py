@@ -1,27 +1,36 @@
-"""Detecting a column of later rows that is in other units than the fitted target's."""
+"""Detecting a column of later rows that is in other units than the fitted target's.
+
+A unit multiplies, so the values are compared by the logarithms of their sizes. Zero is zero in most
+units, and is left out. benchmarks/units.py measures the false alarms and the misses.
+"""
 
 import numpy as np
 
 from dalab.data.matrices import Array
 
-OUTSIDE = 0.8  # this fraction of rows outside the fitted range is suspicious
-FACTOR = 8  # label shift cannot explain medians that differ by this factor
 FEW_ROWS = 10
+LEAST_FACTOR = 2.1  # between the medians. Less may be drift, or a count's next value
+OUTSIDE = 1 / 3  # of the rows. Under label shift, rows stay inside the fitted range
+TAIL, TAIL_FACTOR = 0.02, 8  # a long tail hides a unit inside the range
+TAILS = 1.5  # how many lengths of the fitted tail a single row may lie beyond it
 
 
-def range_mismatch(fitted: Array, later: Array) -> str:
-    """How a column's later values differ, if by more than label shift could explain."""
-    later = later[~np.isnan(later)]
-    low, high = fitted.min(), fitted.max()
-    if not len(later) or low == high:
-        return ""
-    margin = (high - low) * (0 if min(len(later), len(fitted)) >= FEW_ROWS else 1)
-    odd = np.mean((later < low - margin) | (later > high + margin)) >= OUTSIDE
-    # Zero is zero in most units, and in a column of many zeros the other values show the scale.
-    sizes = [np.abs(values[values != 0]) for values in (fitted, later)]
-    if min(map(len, sizes)) >= FEW_ROWS:
-        (small, usual, large), own = np.quantile(sizes[0], [0.02, 0.5, 0.98]), np.median(sizes[1])
-        odd |= own < min(small, usual / FACTOR) or own > max(large, usual * FACTOR)
-    if not odd:
-        return ""
-    return f"runs from {later.min():.4g} to {later.max():.4g}, but was {low:.4g} to {high:.4g}"
+def in_other_units(fitted: Array, later: Array) -> bool:
+    """Whether a column's later values differ by more than label shift or outliers could explain."""
+    old, new = (np.log(np.abs(v[np.abs(v) > 0], dtype=float)) for v in (fitted, later))
+    if not len(old) or not len(new):
+        return False
+    if np.median(new) < np.median(old):
+        old, new = -old, -new
+    gap = np.median(new) - np.median(old)
+    if gap < np.log(LEAST_FACTOR):
+        return False
+    beyond = np.median(new) - old.max()
+    if len(old) < FEW_ROWS or not np.ptp(old):  # the fitted range says little
+        return bool(beyond > 2 * np.log(TAIL_FACTOR))
+    if len(new) < FEW_ROWS:  # they may be outliers, the further out the longer the tail is
+        least = np.log(TAIL_FACTOR) if 2 * len(old) < len(fitted) else np.log(LEAST_FACTOR) / 2
+        tail = (old.max() - np.median(old)) * TAILS / np.sqrt(len(new))
+        return bool(beyond > max(tail, least))
+    in_tail = gap > np.log(TAIL_FACTOR) and np.median(new) > np.quantile(old, 1 - TAIL)
+    return bool(in_tail or np.mean(new > old.max()) > OUTSIDE + 1 / np.sqrt(len(new)))
