@@ -21,19 +21,29 @@ Upload = tuple[str, Any]  # the name that the browser gave, and the bytes
 def write(uploads: Sequence[Upload], folder: Path) -> list[str]:
     """Stores them in an empty folder. Returns notes on those that had to take another name."""
     renamed = []
-    for name, content in uploads:
-        # The browser chooses the name, so only plain steps downwards are kept.
-        steps = PurePosixPath(name.replace("\\", "/").replace(":", "_")).parts
-        wished = folder.joinpath(*[step for step in steps if step.strip("/. ")] or ["file"])
-        try:
-            path = _free(wished)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-        except (OSError, ValueError) as error:
-            cause = getattr(error, "strerror", None) or "its name is not allowed"
-            raise InputError(f"Could not store {name}: {cause}.") from None
+    for upload in uploads:
+        wished, path = _place(upload[0], folder), write_beside(upload, folder)
         renamed += [f"{wished.name} as {path.name}"] * (path != wished)
     return [f"Files of one name were both kept: the later {listed(renamed)}."] if renamed else []
+
+
+def write_beside(upload: Upload, folder: Path) -> Path:
+    """Stores one under a name that is free."""
+    name, content = upload
+    try:
+        path = _free(_place(name, folder))
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or "its name is not allowed"
+        raise InputError(f"Could not store {name}: {cause}.") from None
+    return path
+
+
+def _place(name: str, folder: Path) -> Path:
+    """The browser chooses the name, so only plain steps downwards are kept."""
+    steps = PurePosixPath(name.replace("\\", "/").replace(":", "_")).parts
+    return folder.joinpath(*[step for step in steps if step.strip("/. ")] or ["file"])
 
 
 def _free(path: Path) -> Path:

@@ -22,13 +22,18 @@ COOKIE, SECRET = "dalab-browser", re.compile(r"[0-9a-f]{64}")
 COOKIE_SECONDS = 400 * 24 * 3600  # the most that browsers allow; each visit renews it
 
 
-def limits() -> Limits:
+def is_hosted() -> bool:
+    """Whether others than this computer's user may visit."""
     address = st.get_option("server.address") or "0.0.0.0"
     try:
         local = ipaddress.ip_address(address).is_loopback
     except ValueError:
         local = address == "localhost"
-    return Limits.of(serve.hosted or not local)
+    return serve.hosted or not local
+
+
+def limits() -> Limits:
+    return Limits.of(is_hosted())
 
 
 class BrowserCookie:
