@@ -11,7 +11,7 @@ from common import header, row
 from tasks import tasks
 
 import dalab
-from dalab.active import correction, learner
+from dalab.active import correction, learner, similarity
 from dalab.autoda import estimator
 from dalab.shift import ensemble, explanation, offset
 
@@ -36,8 +36,9 @@ AUTODA = {name: without_learner(name) for name in ensemble._learners(1000, 10, 2
 }
 ACTIVE = {
     "the alternatives": (learner, "MAX_PROBABILITIES", 0),
-    "the small variance": (correction, "VARIANCES", correction.VARIANCES[1:]),
-    "the large variance": (correction, "VARIANCES", correction.VARIANCES[:1]),
+    "the small variance": (correction, "VARIANCES", dict([*correction.VARIANCES.items()][1:])),
+    "the large variance": (correction, "VARIANCES", dict([*correction.VARIANCES.items()][:1])),
+    "the constant kernel": (similarity, "CONSTANT", 0),
 }
 
 

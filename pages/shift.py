@@ -3,11 +3,12 @@
 import streamlit as st
 
 from dalab.plots.shift import class_proportions, what_changed
+from dalab.reports.shift import where
 from dalab.ui import shift as parts
 from dalab.ui.charts import chart
 from dalab.ui.picker import pick_run
 from dalab.ui.study import page_heading
-from dalab.ui.text import show_notes
+from dalab.ui.text import literal, show_notes
 
 run = pick_run()
 page_heading("Shift", "What changed between the sources and the target? No target label is used.")
@@ -15,15 +16,18 @@ shift = parts.pick_shift(run)
 with st.container(key="kind"):
     st.subheader(shift.sentence, anchor=False)
 parts.show_evidence(shift)
-st.write(shift.advice)
+parts.show_figures(shift)
 
 left, right = st.columns([3, 2], gap="medium")
 with left.container(key="changed"):
-    chart(what_changed(shift), "what-changed")
+    st.markdown(literal(where(shift)))
+    if shift.columns.moved.any():
+        chart(what_changed(shift), "what-changed")
 with right:
     with st.container(key="shares"):
         chart(class_proportions(shift), "class-shares")
     parts.show_nearest(shift)
+st.write(shift.advice)
 parts.show_unfamiliar(shift)
 show_notes([*shift.notes, *run.data.notes])
 parts.show_tables(shift)

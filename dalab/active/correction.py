@@ -14,7 +14,8 @@ from dalab.active.similarity import FLOOR, Views, kernel
 from dalab.core.arrays import Array
 from dalab.runtime.parallel import stack_blocks
 
-VARIANCES = 0.05, 1.0  # of the process: the classifier is nearly right, or it is not
+# The process's variances, with their prior weights: the classifier is nearly right, or it is not.
+VARIANCES = {0.02: 0.8, 2.0: 0.2}
 LEAST_VARIANCE = 0.1  # of a label, however sure its prediction is
 TEMPERING = 0.7  # of the likelihood, because leave-one-out scores are not independent
 
@@ -60,7 +61,7 @@ class Correction:
             held_out.append(_normalized(truth - deviation * alpha / precision.diagonal()[:, None]))
         left_out = np.stack(held_out, 1).reshape(-1, *truth.shape)
         likelihoods = TEMPERING * np.log(left_out[:, truth > 0] + FLOOR)
-        posterior = np.log(priors).repeat(len(VARIANCES)) + likelihoods.sum(1)
+        posterior = np.log(np.outer(priors, [*VARIANCES.values()])).ravel() + likelihoods.sum(1)
         weights_without = softmax(posterior[:, None] - likelihoods, axis=0)
         return cls(
             answered.views,

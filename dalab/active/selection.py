@@ -8,16 +8,14 @@ from dalab.core.arrays import Array
 
 
 def most_informative(pool: Views, probabilities: Array, answered: Views, count: int) -> list[int]:
-    """Rows of the pool. Each in turn removes the most variance from the rows near a decision
-    boundary, given the answered rows and the ones chosen before it."""
-    top = np.partition(probabilities, -2, axis=1)
-    margin = top[:, -1] - top[:, -2]
-    importance = ((1.001 - margin) * label_deviation(probabilities) ** 2).astype(np.float32)
+    """Rows of the pool. Each in turn removes the most variance from the predictions, given the
+    answered rows and the ones chosen before it."""
+    importance = label_deviation(probabilities).astype(np.float32) ** 2
     covariance = kernel(pool, pool)
     if known := len(answered["position"]):
         across = kernel(answered, pool)
         covariance -= across.T @ np.linalg.solve(kernel(answered, answered) + np.eye(known), across)
-    covariance, free, chosen = covariance.astype(np.float32), np.ones(len(margin), bool), []
+    covariance, free, chosen = covariance.astype(np.float32), np.ones(len(importance), bool), []
     for _ in range(min(count, len(free))):
         variance = covariance.diagonal() + 1
         row = int(np.where(free, importance @ covariance**2 / variance, -1).argmax())

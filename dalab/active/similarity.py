@@ -11,7 +11,8 @@ from dalab.core.kernel import rbf
 AXES = 32
 CLIP = 4  # standard deviations, so that a few outliers do not set the distances
 FLOOR = 0.02  # added to a probability before its logarithm
-WIDTH = 0.5  # of each RBF kernel, in median distances
+WIDTHS = {"position": 1 / 3, "prediction": 1 / 2}  # of the RBF kernels, in median distances
+CONSTANT = 0.2  # the part of the kernel by which an answer bears on every row
 
 Views = dict[str, Array]
 
@@ -34,7 +35,7 @@ class Similarity:
         basis = centred_directions(_scaled(Z, centre, stretch), 2 * AXES)[0][:, :AXES]
         views = cls(centre, stretch, basis, {})(Z, probabilities)
         return cls(
-            centre, stretch, basis, {n: WIDTH * _median_distance(v) for n, v in views.items()}
+            centre, stretch, basis, {n: WIDTHS[n] * _median_distance(v) for n, v in views.items()}
         )
 
     def __call__(self, Z: Array, probabilities: Array) -> Views:
@@ -49,7 +50,8 @@ class Similarity:
 
 
 def kernel(first: Views, second: Views) -> Array:
-    return np.mean([rbf(first[n].astype(float), second[n].astype(float)) for n in first], 0)
+    local = np.mean([rbf(first[n].astype(float), second[n].astype(float)) for n in first], 0)
+    return CONSTANT + (1 - CONSTANT) * local
 
 
 def _scaled(Z: Array, centre: Array, stretch: Array | None) -> Array:

@@ -17,12 +17,12 @@ NAMES = "no correction", "an offset correction"
 
 def prior_weights(confirmed: bool) -> list[float]:
     """Of each against AutoDA's own choice, which the two-sample tests `confirmed` or did not."""
-    return [0.06 if confirmed else 0.3] * len(NAMES)
+    return [0.1 if confirmed else 0.6] * len(NAMES)
 
 
 @dataclass(frozen=True)
 class Alternatives:
-    """The baseline's classifier on one target: as it is, and with its offset removed."""
+    """The sources' ensemble on one target: as it is, and with its offset removed."""
 
     reduction: Reduction | None
     scaler: Scaler

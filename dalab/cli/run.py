@@ -68,7 +68,6 @@ def _write_files(
     save: Path | None,
     report: Path | None,
 ) -> None:
-    from dalab.runs.result import solve_cached
     from dalab.runtime.files import write
 
     if out or features or save:
@@ -83,12 +82,7 @@ def _write_files(
     if report:
         from dalab.plots.report import report as html
 
-        write(
-            report,
-            html(
-                result, solve_cached(result.run.source_only()), solve_cached(result.run.unadapted())
-            ),
-        )
+        write(report, html(result))
 
 
 def _print_result(result: "Result", as_json: bool) -> None:
@@ -141,30 +135,3 @@ def _send(content: bytes, out: Path | None) -> None:
         write(out, content)
     else:
         echo(content, nl=False)
-
-
-@with_inputs
-def predict(
-    inputs: Inputs,
-    rows: Annotated[
-        Path, Option(exists=True, help="A file of later rows, or a folder of pictures.")
-    ],
-    of: Annotated[str | None, Option(help="Their target, if there are several.")] = None,
-    out: Out = None,
-) -> None:
-    """Label later rows of the target. The fit comes from the cache, once it has been made."""
-    from dalab.reports.tables import to_csv
-    from dalab.runs.outputs import label_later, later_rows
-    from dalab.runs.result import solve_cached
-    from dalab.runs.stored import stored_fits
-    from dalab.runtime.files import check_outputs
-
-    check_outputs([out], [rows, *rows.rglob("*")])
-    task = inputs.run(out)
-    later = later_rows(task, rows, of)
-    with stored_fits(task):
-        _send(to_csv(label_later(solve_cached(task), later)), out)
-    for words in later.warnings:
-        echo(f"Warning: {words}", err=True)
-    for note in [*task.notes, *later.notes]:
-        echo(f"Note: {note}", err=True)

@@ -11,6 +11,17 @@ if TYPE_CHECKING:
     from dalab.runs.shift import Shift
 
 SHOWN = 10  # columns, and unfamiliar rows
+SUMMARY = (
+    "target",
+    "kind",
+    "rival",
+    "sentence",
+    "advice",
+    "size",
+    "outside",
+    "source_accuracy",
+    "estimate",
+)
 
 
 @with_inputs
@@ -20,16 +31,18 @@ def diagnose(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a target.")] = False,
 ) -> None:
     """Say what changed between the sources and each target."""
-    from dalab.runs.shift import diagnose as deepest
+    from dalab.reports.shift import side_by_side
     from dalab.runs.shift import shifts
 
     check_plot(plot)
     run = inputs.run(plot)
-    if plot:
-        write_plot(deepest(run), plot)
-    for shift in shifts(run):
+    found = shifts(run)
+    write_plot(found if found[1:] else found[0], plot)
+    for shift in found:
         echo(json.dumps(_as_values(shift)) if as_json else _as_text(shift))
     if not as_json:
+        if found[1:]:
+            echo(side_by_side(found).to_string(index=False, float_format="{:.0%}".format))
         for note in run.data.notes:
             echo(f"Note: {note}")
 
@@ -40,19 +53,21 @@ def _unfamiliar_ids(shift: "Shift") -> list[str]:
 
 def _as_values(shift: "Shift") -> dict[str, Any]:
     tables = {
-        name: getattr(shift, name).reset_index().to_dict("records")
+        name: json.loads(getattr(shift, name).reset_index().to_json(orient="records"))
         for name in ("evidence", "columns", "shares", "sources")
     }
-    words = {name: getattr(shift, name) for name in ("target", "kind", "sentence", "advice")}
+    words = {name: getattr(shift, name) for name in SUMMARY}
     notes = [*shift.notes, *shift.run.data.notes]
     return words | tables | {"unfamiliar": _unfamiliar_ids(shift), "notes": notes}
 
 
 def _as_text(shift: "Shift") -> str:
-    columns = shift.columns.drop(columns="position").head(SHOWN)
+    from dalab.reports.shift import how_much, what_to_expect, where
+
+    columns = shift.columns.query("moved")[["change", "source_mean", "target_mean"]].head(SHOWN)
     tables = [
         shift.evidence.reset_index().to_string(index=False, float_format="%.1f"),
-        columns.reset_index().to_string(index=False, float_format="%.4g"),
+        columns.reset_index().to_string(index=False, float_format="%.4g") * (len(columns) > 0),
         shift.shares.reset_index().to_string(index=False, float_format="{:.1%}".format),
         shift.sources.reset_index().to_string(index=False, float_format="%.3f"),
     ]
@@ -60,4 +75,5 @@ def _as_text(shift: "Shift") -> str:
     listed = f" Ids: {', '.join(ids[:SHOWN])}{', …' if ids[SHOWN:] else ''}" if ids else ""
     head = f"{' + '.join(shift.run.sources)} → {shift.target}\n{shift.sentence}\n{shift.advice}"
     tail = [shift.unfamiliar_sentence + listed, *(f"Note: {note}" for note in shift.notes)]
-    return "\n\n".join([head, *tables, "\n".join(tail)]) + "\n"
+    findings = "\n".join(say(shift) for say in (how_much, where, what_to_expect))
+    return "\n\n".join([head, findings, *filter(None, tables), "\n".join(tail)]) + "\n"

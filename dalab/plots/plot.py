@@ -11,7 +11,7 @@ from dalab.plots import bars, comparison, sweeps
 from dalab.plots.answers import answer_curves
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.report import before_and_after
-from dalab.plots.shift import what_changed
+from dalab.plots.shift import targets_side_by_side, what_changed
 from dalab.runs.result import Result, solve
 from dalab.runs.shift import Shift
 from dalab.runtime.files import write
@@ -22,10 +22,11 @@ PICTURES = ".svg", ".pdf", ".png"
 WIDTH = 900
 
 
-def plot(found: Result | Shift | pd.DataFrame, view: str = "tsne") -> go.Figure:
+def plot(found: Result | Shift | list[Shift] | pd.DataFrame, view: str = "tsne") -> go.Figure:
     """The app's figure for a result, a diagnosis or a study's table.
 
-    A result gives its embedding before and after, by the `view` "pca", "tsne" or "umap".
+    A result gives its embedding before and after, by the `view` "pca", "tsne" or "umap". A list of
+    diagnoses gives their targets side by side.
     """
     if view not in LAYOUTS:
         raise InputError(f"view is one of {', '.join(LAYOUTS)}, not {view!r}.")
@@ -33,6 +34,8 @@ def plot(found: Result | Shift | pd.DataFrame, view: str = "tsne") -> go.Figure:
         figure = before_and_after(found, solve(found.run.source_only()), view)
     elif isinstance(found, Shift):
         figure = what_changed(found)
+    elif isinstance(found, list) and {*map(type, found)} == {Shift}:
+        figure = targets_side_by_side(found)
     elif isinstance(found, pd.DataFrame) and {"answers", "chosen"} <= {*found}:
         figure = answer_curves(found, 400)
     elif isinstance(found, pd.DataFrame) and {"task", "consistency"} <= {*found} and len(found):

@@ -9,10 +9,10 @@ from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import plain
 from dalab.reports.page import Charts, page
-from dalab.runs.ladder import best, scaled_rung
+from dalab.runs.ladder import best, ladder
 from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
-from dalab.runs.result import Result
+from dalab.runs.result import Result, solve_cached
 from dalab.runs.shift import shifts
 
 
@@ -27,10 +27,10 @@ def before_and_after(result: Result, nearest: Result, view: str = "tsne") -> go.
     return embeddings(run.data, points, panels, "class", LAYOUTS[view], 440)
 
 
-def report(result: Result, nearest: Result, baseline: Result) -> bytes:
+def report(result: Result) -> bytes:
     run, model = result.run, result.model
     taught = result.accuracy if run.answers else None
-    rung = best([*filter(None, [baseline, scaled_rung(run)])])
+    rung, nearest = best(ladder(run)), solve_cached(run.source_only())
     curve = progress_curve(model.history_, rung, model.n_iter_, 280, taught)
     drawn = shift_plots.what_changed, shift_plots.class_proportions
     charts = Charts(

@@ -1,17 +1,31 @@
 """What changed between the sources and a target: columns, mean pictures and class shares."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
-from dalab.plots.style import MUTED, PERCENT, SERIES, Trace, axis, figure, heading, plain
+from dalab.plots.style import (
+    ACCENT,
+    INK,
+    MUTED,
+    PERCENT,
+    SERIES,
+    Trace,
+    axis,
+    figure,
+    heading,
+    name_axis,
+    plain,
+)
 from dalab.plots.thumbnails import has_pictures, mean_picture
-from dalab.runs.shift import Shift
+from dalab.reports.shift import side_by_side
+from dalab.runs.shift import SHOWN_COLUMNS, Shift
 
 SIDES = {"sources": MUTED, "target": SERIES[1]}
-ACROSS, DOWN, BINS = 3, 2, 24
+ACROSS, BINS = 3, 24
 MOST_CLASSES = 20
 
 
@@ -21,6 +35,7 @@ def what_changed(shift: Shift) -> go.Figure:
 
 def _histograms(source: Array, target: Array) -> tuple[Array, list[Array]]:
     """The places of the bars, and each side's share of rows in them. The end bars take outliers."""
+    source, target = (side[~np.isnan(side)] for side in (source, target))
     both = np.r_[source, target].astype(float)
     values = np.unique(both)
     if len(values) <= BINS:
@@ -36,8 +51,11 @@ def _histograms(source: Array, target: Array) -> tuple[Array, list[Array]]:
 
 
 def changed_columns(shift: Shift) -> go.Figure:
-    """Both distributions of the columns that changed most."""
-    shown = shift.columns.head(ACROSS * DOWN)
+    """Both distributions of the columns that moved most."""
+    shown = shift.columns.query("moved").head(SHOWN_COLUMNS)
+    if shown.empty:
+        hidden = {"visible": False}
+        return figure([], 60, "No column moved", xaxis=hidden, yaxis=hidden)
     down, traces = -(-len(shown) // ACROSS), []
     layout: dict[str, Any] = {"annotations": []}
     for i, (name, position) in enumerate(shown.position.items()):
@@ -58,7 +76,7 @@ def changed_columns(shift: Shift) -> go.Figure:
         layout["annotations"].append(heading(plain(name[:28]), left) | {"y": top})
     margin = {"l": 8, "r": 8, "t": 56, "b": 56}
     return figure(
-        traces, 110 + 135 * down, "The columns that changed most",
+        traces, 190 + 60 * down, "The columns that moved most",
         barmode="overlay", bargap=0.05, margin=margin, **layout,
     )  # fmt: skip
 
@@ -103,9 +121,36 @@ def class_proportions(shift: Shift) -> go.Figure:
         changes = (shares.target - shares.sources).abs().to_numpy()
         shares = shares.iloc[np.sort(np.argsort(-changes)[:MOST_CLASSES])]
         title += f": the {MOST_CLASSES} that changed most"
-    traces = [
+    traces: list[Trace] = [
         {"type": "bar", "name": name, "y": shares[side].tolist(), "marker": {"color": color},
          "x": [plain(label) for label in shares.index]}
         for name, (side, color) in zip(("sources", "target, estimated"), SIDES.items(), strict=True)
     ]  # fmt: skip
+    above, below = (shares.high - shares.target).tolist(), (shares.target - shares.low).tolist()
+    traces[1]["error_y"] = {"array": above, "arrayminus": below, "color": INK, "thickness": 1}
     return figure(traces, 290, title, xaxis=axis("", type="category"), yaxis=axis("", **PERCENT))
+
+
+def targets_side_by_side(shifts: Sequence[Shift]) -> go.Figure:
+    table = side_by_side(shifts)
+    names = [f"{plain(row.target)}: {row.kind.lower()}" for row in table.itertuples()]
+    panels = {
+        "Told from the sources": (0.5, table["size"], [0.5, 1]),
+        "Rows outside the sources": (0, table.outside, [0, 1]),
+        "Likely accuracy": (table.low, table.high, [0, 1]),
+    }
+    traces: list[Trace] = []
+    layout: dict[str, Any] = {"annotations": [], "yaxis": name_axis()}
+    for i, (title, (start, end, span)) in enumerate(panels.items()):
+        n, left = str(i + 1) if i else "", 0.345 * i
+        start = np.broadcast_to(start, len(table))
+        hover = "%{base:.0%} to %{x:.0%}" if i == 2 else "%{x:.0%}"
+        traces.append({
+            "type": "bar", "orientation": "h", "name": title, "y": names, "xaxis": f"x{n}",
+            "base": start.tolist(), "x": (end - start).tolist(), "showlegend": False,
+            "marker": {"color": ACCENT if i == 2 else SERIES[1]}, "hovertemplate": hover,
+        })  # fmt: skip
+        layout[f"xaxis{n}"] = axis("", domain=[left, left + 0.29], range=span, **PERCENT)
+        layout["annotations"].append(heading(title, left))
+    margin = {"l": 8, "r": 8, "t": 30, "b": 8}
+    return figure(traces, 80 + 24 * len(table), margin=margin, **layout)

@@ -5,17 +5,12 @@ from dalab.autoda.estimator import Report
 from dalab.errors import count_of
 from dalab.runs.result import Result
 from dalab.runs.run import show
+from dalab.shift.wording import NAMES
 
 CORRECTIONS = {
     "class shares": "reweighted the classes",
     "offset": "removed the columns' offsets",
     "linear map": "mapped the target onto the sources",
-}
-SHIFTS = {
-    "none": "no shift",
-    "shares": "label shift",
-    "offset": "an offset",
-    "deeper": "a deeper shift",
 }
 
 
@@ -32,19 +27,19 @@ def decisions(result: Result) -> list[str]:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):
         return words
-    kinds = " and ".join(SHIFTS[kind] for kind in dict.fromkeys(report.kinds.values()))
+    kinds = " and ".join(NAMES[kind].lower() for kind in dict.fromkeys(report.kinds.values()))
     if report.checks:
         weight = report.weights[report.choice]
         action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
     else:
         done = [CORRECTIONS[name] for name in report.weights if name in CORRECTIONS]
-        action = " and ".join(done) or "kept the baseline's classifier"
+        action = " and ".join(done) or "kept the sources' classifier as it is"
         if done and report.helped < 0.999:
             action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
     words.append(f"AutoDA found {kinds}, and {action}.")
-    if run.learns and len(weights := result.posterior.correction.weights.sum(1)) > 1:
-        best = ["AutoDA's own choice", *alternatives.NAMES][weights.argmax()]
-        words.append(f"Your answers agree best with {best} (weight {weights.max():.0%}).")
+    if run.learns and (best := result.posterior.correction.weights.sum(1).argmax()):
+        other = alternatives.NAMES[best - 1]
+        words.append(f"Your answers agree better with {other}, which now counts for most.")
     if dropped := [run.name_of(id_) for id_ in report.dropped]:
         words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
     return words

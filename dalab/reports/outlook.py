@@ -1,37 +1,51 @@
 """The range for an accuracy that no label can measure, in words."""
 
+import numpy as np
+
 from dalab.errors import count_of
 from dalab.runs.result import Result
 
 LIKELY = "Likely accuracy"
-FIRST_ANSWERS = 20
-WIDEST = 0.45  # a wider range tells nothing worth passing on
+NOTHING_LEFT = "All answered"
 
 
-def can_tell(result: Result) -> bool:
-    low, high = result.estimate
-    return (result.is_explained or bool(result.run.answers)) and high - low <= WIDEST
+def percent_range(ends: tuple[float, float]) -> str:
+    return "{:.0%} to {:.0%}".format(*ends)
 
 
 def likely_accuracy(result: Result) -> str:
-    return "{:.0%} to {:.0%}".format(*result.estimate) if can_tell(result) else "Cannot tell yet"
+    return percent_range(result.estimate) if result.estimate else NOTHING_LEFT
 
 
 def basis(result: Result) -> str:
-    """One sentence on what the range rests on, or on what it would take."""
+    """What the range rests on."""
     given, left = len(result.run.answers), result.run.target_size - len(result.run.answers)
     if not left:
-        return "Every row is answered."
-    if not can_tell(result):
-        more = count_of(min(max(FIRST_ANSWERS - given, 5), left), "more row" if given else "row")
-        why = "there are too few rows" if result.is_explained else "the shift is unexplained"
-        return f"Answer about {more} to estimate the accuracy: {why}."
+        return "Every row is answered, so there is nothing to estimate."
     if given:
         return (
-            f"The 90% range is for the other {count_of(left, 'row')}, and comes from "
-            f"cross-validation on your {count_of(given, 'answer')}."
+            f"The 90% range is for the other {count_of(left, 'row')}, and is checked against your "
+            f"{count_of(given, 'answer')}.{_why_wider(result)}"
         )
-    return (
-        "The 90% range rests on the sources' held-out rows, as the shift is explained; "
-        "it assumes that the labels mean the same."
-    )
+    if result.is_explained:
+        return (
+            "The 90% range rests on the sources' held-out rows, as the shift is explained; "
+            "it assumes that the labels mean the same."
+        )
+    if any(shift.rival for shift in result.shifts):
+        return "The 90% range allows for two explanations of the shift. A few answers decide."
+    return "The 90% range allows for what such shifts usually cost. Answers narrow it."
+
+
+def _why_wider(result: Result) -> str:
+    """Nothing, unless the answers widened the range as it is shown."""
+    before, given = Result(result.run.without_answers(), result.fit), len(result.run.answers)
+    was, now = (np.ptp(np.round(each.estimate or (0, 0), 2)) for each in (before, result))
+    if now <= was + 1e-9:
+        return ""
+    wrong = sum(before.predictions[row] != label for row, label in result.run.answers.items())
+    if wrong:
+        return f" It has widened, because the first predictions had {wrong:,} of them wrong."
+    if 2 * given > result.run.target_size - given:
+        return " It has widened, because chance counts for more among fewer rows."
+    return " It has widened, because they all agree with predictions that were unsure."

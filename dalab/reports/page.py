@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 
 from dalab.reports.decisions import decisions
+from dalab.reports.shift import how_much, what_to_expect, where
 from dalab.reports.verdict import class_figures, headline, rung_figures, verdict
 from dalab.runs.outputs import predictions
 from dalab.runs.overview import describe
@@ -64,6 +65,7 @@ def _shift(shift: Shift, charts: list[str]) -> str:
     return "\n".join([
         f"<h2>The shift to {escape(shift.target)}</h2>",
         f"<p><b>{escape(shift.sentence)}</b> {escape(shift.advice)}",
+        *(f"<p>{escape(say(shift))}" for say in (how_much, where, what_to_expect)),
         *(f"<p>{table.to_html(index=False, float_format='%.3f')}" for table in tables),
         *charts,
         f"<p>{escape(shift.unfamiliar_sentence)} <small>{escape(' '.join(shift.notes))}</small>",

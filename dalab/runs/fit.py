@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 from dalab.core import reduction
+from dalab.core.arrays import Array
 from dalab.methods.base.adapter import Adapter, Round
 from dalab.runs.estimators.importing import missing_import
 from dalab.runs.run import Run
@@ -51,6 +52,14 @@ def new_fit(run: Run, callback: Callback | None = None) -> Fit:
 def shared_fit(run: Run, callback: Callback | None = None) -> Fit:
     """From memory, if it is there. `callback` must not stop the fit, unless by raising."""
     return _own(remember((run.fit_key, "fit"), lambda: new_fit(run, callback)))
+
+
+def target_probabilities(run: Run, fit: Fit) -> Array:
+    return remember(
+        (fit.id, "uncalibrated"),
+        lambda: fit.model.predict_proba(*run.target_rows()),
+        read_only=True,
+    )
 
 
 def share(run: Run, fit: Fit) -> None:

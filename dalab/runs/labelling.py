@@ -7,15 +7,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from dalab.active.accuracy_range import Estimate, estimate_accuracy
+from dalab.active.accuracy_range import Estimate, estimate_accuracy, updated
 from dalab.active.learner import Posterior, Prior
 from dalab.active.temperature import temperature_for, tempered
 from dalab.autoda import alternatives
 from dalab.core.arrays import Array
 from dalab.methods.base.adapter import Adapter
-from dalab.runs.fit import Fit, shared_fit
+from dalab.runs.fit import Fit, shared_fit, target_probabilities
 from dalab.runs.run import Run
-from dalab.runs.scores import content_order
+from dalab.runs.scores import content_order, twin_numbers
 from dalab.runs.shift import Shift, shifts
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import own_threads
@@ -42,8 +42,8 @@ class Labelling:
 
     @property
     def is_explained(self) -> bool:
-        """Whether each target's shift is of a kind under which confidences can be trusted."""
-        return all(shift.kind != "deeper" for shift in self.shifts)
+        """Whether the two-sample tests confirm an explanation of each target's shift."""
+        return all(shift.is_confirmed for shift in self.shifts)
 
     @property
     def classes(self) -> Array:
@@ -62,9 +62,7 @@ class Labelling:
         """Probabilities, for each target row and each of `classes`."""
         if self.run.learns:
             return self.posterior.probabilities
-        return self._derived(
-            "uncalibrated", lambda: self.model.predict_proba(*self.run.target_rows())
-        )
+        return target_probabilities(self.run, self.fit)
 
     def uncalibrated_of(self, X: Array, target: int) -> Array:
         """The same for later rows of the target with that `sample_domain`."""
@@ -91,9 +89,15 @@ class Labelling:
         return self.probabilities.max(1)
 
     @property
-    def estimate(self) -> tuple[float, float]:
-        """A 90% range for the accuracy on the rows that were not answered."""
+    def estimate(self) -> tuple[float, float] | None:
+        """A 90% range for the accuracy on the rows that were not answered, if there are any."""
+        if len(self.run.answers) == self.run.target_size:
+            return None
         return self._estimate.low, self._estimate.high
+
+    @property
+    def twins(self) -> Array:
+        return self._derived("twins", lambda: twin_numbers(self.run))
 
     @cached_property
     def prior(self) -> Prior:
@@ -128,10 +132,11 @@ class Labelling:
         run, rows = self.run, self._unanswered
         judge = self if run.judge() == run else Labelling(run.judge(), shared_fit(run.judge()))
         confidence = judge.uncalibrated[rows, self.uncalibrated[rows].argmax(1)]
-        held_out, right = np.zeros(0), np.zeros(0, bool)
+        labels = self.uncalibrated.argmax(1)
+        priors = [shift.drift_prior(None if run.learns else labels) for shift in self.shifts]
+        weights = np.average(priors, 0, [len(run.data[name]) for name in run.targets])
         if run.learns:
             guesses = self.posterior.correction.held_out.argmax(1)
             held_out = judge.posterior.correction.held_out[np.arange(len(guesses)), guesses]
-            right = guesses == self.posterior.labels
-        calibrated_on = run.first_row() if self.is_explained else None
-        return estimate_accuracy(confidence, held_out, right, calibrated_on)
+            weights = updated(weights, held_out, guesses == self.posterior.labels)
+        return estimate_accuracy(confidence, weights, run.first_row())

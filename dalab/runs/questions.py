@@ -20,8 +20,12 @@ def next_rows(result: Result, count: int, skip: Collection[int] = ()) -> list[in
     if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_ANSWERS:
         raise InputError(f"Ask for 1 to {MAX_ANSWERS:,} rows, not {count!r}.")
     prior, answered = result.prior, np.array(sorted(result.run.answers), int)
-    rest = prior.order[~np.isin(prior.order, [*answered, *skip])]
-    pool = rest[: max(POOL, count)]
+    # Rows with the same features are one question.
+    twins = result.twins
+    rest = prior.order[
+        ~np.isin(twins[prior.order], twins[np.isin(np.arange(len(twins)), [*answered, *skip])])
+    ]
+    pool = rest[np.sort(np.unique(twins[rest], return_index=True)[1])][: max(POOL, count)]
     if not len(pool):
         return []
     probabilities = result.uncalibrated if result.run.learns else prior.predicted.probabilities[0]

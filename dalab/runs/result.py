@@ -30,10 +30,11 @@ class Result(Labelling):
         return f"<b>{escape(self.run.algorithm.title)}</b>: {escape(self.run.task)}{table}{notes}"
 
     def _figures(self) -> dict[str, str]:
-        if self.accuracy is None:
-            figures = {"Likely accuracy": "{:.0%} to {:.0%}".format(*self.estimate)}
-        else:
-            figures = {"Accuracy": f"{self.accuracy:.1%}"}
+        figures = {}
+        if self.accuracy is not None:
+            figures["Accuracy"] = f"{self.accuracy:.1%}"
+        elif self.estimate:
+            figures["Likely accuracy"] = "{:.0%} to {:.0%}".format(*self.estimate)
         return figures | {"Rounds": str(self.model.n_iter_), "Seconds": f"{self.seconds:.2f}"}
 
     def __getstate__(self) -> dict[str, Any]:

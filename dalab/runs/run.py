@@ -199,8 +199,9 @@ class Run(Task):
         return self._baseline({"classifier": "blend", "preprocess": "source"})
 
     def judge(self) -> "Run":
-        """The run whose probabilities say how likely this one's predictions are to be right."""
-        return self if self.algorithm.diagnoses else self.using(AutoDA)
+        """AutoDA as it comes, whose probabilities say how likely this run's predictions are to be
+        right."""
+        return self.using(AutoDA)
 
     def _baseline(self, params: Mapping[str, Value]) -> "Run":
         """It is scored on the same rows, but learns nothing from the answers."""

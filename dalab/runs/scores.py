@@ -10,7 +10,7 @@ from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.axes import principal_axes
 from dalab.methods.base.adapter import Adapter
 from dalab.methods.base.inputs import encode_labels
-from dalab.methods.base.problem import Problem, prepare_problem
+from dalab.methods.base.problem import Problem, prepare_problem, row_hashes
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember, sharing
 from dalab.runtime.parallel import own_threads
@@ -29,6 +29,13 @@ def content_order(run: Run) -> Array:
     problem = problem_of(run, "source")
     rank = np.concatenate([np.linspace(0, 1, len(run.data[name])) for name in run.targets])
     return (problem.order[problem.target] - len(problem.y))[np.argsort(rank, kind="stable")]
+
+
+def twin_numbers(run: Run) -> Array:
+    """A number for each target row, which the rows with the same features share."""
+    problem = problem_of(run, "source")
+    hashes = row_hashes(np.ascontiguousarray(problem.X[problem.target]))
+    return hashes[np.argsort(problem.order[problem.target])]
 
 
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:

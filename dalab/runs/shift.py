@@ -1,42 +1,34 @@
 """What changed between the sources and a target. No target label is read."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
+from dalab.active import accuracy_range
 from dalab.autoda.alternatives import Alternatives
 from dalab.core.arrays import Array, evenly_spaced
-from dalab.core.two_sample import energy_coefficient, kolmogorov_smirnov
+from dalab.core.two_sample import energy_coefficient
 from dalab.data.matrices import dense
 from dalab.errors import InputError
 from dalab.methods.base.problem import Problem, reduced
+from dalab.runs.fit import Fit, shared_fit, target_probabilities
+from dalab.runs.moved_columns import compare_columns, reliance
 from dalab.runs.run import Run
 from dalab.runs.scores import problem_of
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import own_threads
-from dalab.shift import diagnosis
-from dalab.shift.explanation import Explanation
-from dalab.shift.reference import MAX_ROWS
+from dalab.shift import diagnosis, novelty, wording
+from dalab.shift.domain_classifier import MAX_ROWS
+from dalab.shift.explanation import FEW_ROWS, Explanation
+from dalab.shift.label_shift import proportion_margins
 
-KINDS = "none", "shares", "covariate", "offset", "deeper"  # from the simplest
-EXPLANATIONS = {
-    "none": "No shift",
-    "shares": "Label shift",
-    "offset": "An offset",
-    "linear map": "A linear map",
-}
-ADVICE = {
-    "none": "Do not adapt: a method could only fit noise. AutoDA leaves the classifier as it is.",
-    "shares": "Reweight the classes, as AutoDA does. Methods that align the domains' means, such "
-    "as TD-DDC, ICDAV and JDA, spread the target over classes that it lacks.",
-    "offset": "Give each column the sources' mean and standard deviation, as AutoDA does. The "
-    "other methods scale each domain separately, which does much the same.",
-    "deeper": "With many features of one kind, rotations and projections can help: try AutoDA, "
-    "TD-DDC and ICDAV. On a table of mixed columns they seldom do.",
-}
-FEW_ROWS = 50  # below this, the tests miss most shifts
+T = TypeVar("T")
+
+SHOWN_COLUMNS = 6
 COMPARED_ROWS, COMPARED_CELLS = 2000, 20_000_000  # of each side, for the columns' distributions
 
 
@@ -69,23 +61,71 @@ class Shift:
         return self._explanation.kind
 
     @property
+    def rival(self) -> str:
+        """Another kind that fits too, or ""."""
+        return self._explanation.rival
+
+    @property
+    def is_confirmed(self) -> bool:
+        """Whether the target passes the two-sample tests once corrected."""
+        return self.kind in ("none", "shares", "offset") and not self.rival
+
+    @property
     def sentence(self) -> str:
-        found = self._explanation
-        if self.kind == "none":
-            return "No shift: the target looks like more rows of the sources."
-        if self.kind == "shares":
-            return "Label shift: each class looks as before, but their proportions have changed."
-        if self.kind == "offset":
-            return "An offset: columns have moved or stretched, as with another instrument."
-        if found.other_population:
-            return "A deeper shift: the columns moved together, which points to other subjects."
-        if found.tried.get("linear map", np.inf) <= 1:
-            return "A deeper shift: the target is the sources, rotated or sheared."
-        return "A deeper shift: neither label shift nor an offset explains the target."
+        return wording.sentence(self._explanation)
 
     @property
     def advice(self) -> str:
-        return ADVICE[self.kind]
+        return wording.ADVICE[self.kind]
+
+    def _derived(self, name: str, compute: Callable[[], T]) -> T:
+        with own_threads():
+            return remember((self.run.task_key, self._id, name), compute)
+
+    @property
+    def size(self) -> float:
+        """A domain classifier's AUC: 0.5 for no shift, and 1 if it tells every row's side."""
+        return self._derived("size", lambda: diagnosis.size(self._problem, self._found, self._id))
+
+    @property
+    def outside(self) -> float:
+        """The fraction of the target's rows that lie outside the sources' support."""
+        return self._explanation.coverage.outside
+
+    @property
+    def source_accuracy(self) -> float:
+        """The ensemble's, on source rows that it held out."""
+        return self._explanation.ensemble.accuracy
+
+    @cached_property
+    def _fit(self) -> Fit:
+        return shared_fit(self.run.judge())
+
+    @cached_property
+    def _probabilities(self) -> Array:
+        span = self.run.target_span(self.target)
+        return target_probabilities(self.run, self._fit)[span.start : span.stop]
+
+    def drift_prior(self, labels: Array | None) -> Array:
+        """For the range of a run with those labels for all target rows. With None, a rival
+        explanation is left out, since answers have weighed it."""
+        prior = accuracy_range.drift_prior(self.kind, bool(self._fit.model.report_.checks))
+        if labels is None or not self.rival:
+            return prior
+        rows = self._problem.order[self._problem.domains[self._id]][:MAX_ROWS]
+        rows, span = rows - self.run.first_row(), self.run.target_span(self.target)
+        X = self.run.data[self.target].X[rows - span.start]
+        rival = self._derived("rival", lambda: self.alternatives()(X)[self.rival == "offset"])
+        own = self._probabilities[rows - span.start, labels[rows]].mean()
+        return accuracy_range.with_rival(prior, own, rival[range(len(rows)), labels[rows]].mean())
+
+    @cached_property
+    def estimate(self) -> tuple[float, float]:
+        """A 90% range for AutoDA's accuracy on this target, before any answers."""
+        prior = self.drift_prior(target_probabilities(self.run, self._fit).argmax(1))
+        confidence = self._probabilities.max(1)
+        found = accuracy_range.estimate_accuracy(confidence, prior, self.run.first_row())
+        return found.low, found.high
 
     @property
     def notes(self) -> list[str]:
@@ -95,8 +135,6 @@ class Shift:
                 f"With fewer than {FEW_ROWS} rows the tests are weak, so the simplest "
                 "explanation wins."
             )
-        if self.kind == "deeper":
-            notes.append("Under a deeper shift, the target's class proportions are a rough guess.")
         return notes
 
     @property
@@ -106,47 +144,66 @@ class Shift:
         tried = self._explanation.tried
         table = pd.DataFrame(
             {"discrepancy": tried.values()},
-            pd.Index([EXPLANATIONS[name] for name in tried], name="explanation"),
+            pd.Index([wording.NAMES[name] for name in tried], name="explanation"),
         )
         return table.assign(fits=table.discrepancy <= 1)
 
     @cached_property
+    def _sampled(self) -> list[Array]:
+        """The packed rows that stand for the sources and for the target."""
+        problem, count = self._problem, COMPARED_CELLS // len(self.run.data.feature_names)
+        sides = problem.order[problem.source], problem.order[problem.domains[self._id]]
+        return [rows[evenly_spaced(len(rows), min(COMPARED_ROWS, count))] for rows in sides]
+
+    @cached_property
     def values(self) -> tuple[Array, Array]:
-        """Rows of the sources and of the target in the files' own units: all, or a sample."""
-        problem, X = self._problem, self.run.pack()[0]
-        source, target = problem.order[problem.source], problem.order[problem.domains[self._id]]
-        count = min(COMPARED_ROWS, COMPARED_CELLS // X.shape[1])
+        """Rows of the sources and of the target in the files' own units, with NaN for a missing
+        cell: all, or a sample."""
+        X, missing = self.run.pack()[0], self.run.missing()
         source, target = (
-            dense(X[rows[evenly_spaced(len(rows), count)]]) for rows in (source, target)
+            dense(X[rows])
+            if missing is None
+            else np.where(dense(missing[rows]), np.nan, dense(X[rows]))
+            for rows in self._sampled
         )
         return source, target
 
-    @cached_property
+    @property
     def columns(self) -> pd.DataFrame:
         """The features, the most changed first. `change` is the largest gap between the two
-        cumulative distributions, from 0 to 1; `position` is the feature's, from 0."""
-        source, target = self.values
-        means = {
-            "source_mean": source.mean(0, dtype=float),
-            "target_mean": target.mean(0, dtype=float),
-        }
-        table = pd.DataFrame(
-            {"change": kolmogorov_smirnov(source, target), **means},
-            pd.Index(self.run.data.feature_names, name="column"),
-        ).assign(position=np.arange(source.shape[1]))
-        gaps = np.abs(table.target_mean - table.source_mean) / (source.std(0) + 1e-30)  # break ties
-        return table.iloc[np.lexsort((-gaps, -table.change))]
+        cumulative distributions, from 0 to 1, and `moved` whether it is large and beyond chance.
+        `position` is the feature's, from 0."""
+        table = self._derived("columns", lambda: compare_columns(*self.values))
+        table = table.assign(position=table.index, moved=table.moved & (self.kind != "none"))
+        table.index = pd.Index(self.run.data.feature_names, name="column")
+        gaps = np.abs(table.target_mean - table.source_mean) / (table.source_deviation + 1e-30)
+        return table.iloc[np.lexsort((-gaps, -table.change, ~table.moved))]
+
+    @property
+    def reliance(self) -> tuple[float, Array]:
+        """The fraction of the ensemble's predictions on the sources that shuffling the moved
+        columns changes: all together, and each of the first few."""
+        moved = self.columns.query("moved").position.to_numpy()
+
+        def shuffle() -> Array:
+            X, ensemble = dense(self.run.pack()[0][self._sampled[0]]), self._found.pooled.ensemble
+            groups = [moved, *moved[:SHOWN_COLUMNS, None]]
+            return reliance(lambda X: ensemble.predict(self._scaled(X)), X, groups)
+
+        changed = self._derived("reliance", shuffle)
+        return float(changed[0]), changed[1:]
 
     @cached_property
     def shares(self) -> pd.DataFrame:
-        """Each class's proportion in the sources, and its estimated one in the target."""
-        data, found = self.run.data, self._explanation
-        with own_threads():
-            estimate = found.predict_proba(found.embed(self._rows[:MAX_ROWS])).mean(0)
-        return pd.DataFrame(
-            {"sources": np.bincount(self._problem.y) / len(self._problem.y), "target": estimate},
-            pd.Index(map(data.class_name, self.run.classes), name="class"),
-        )
+        """Each class's proportion in the sources, AutoDA's estimate of it in the target, and an
+        interval from `low` to `high`."""
+        y, estimate = self._problem.y, self._probabilities.mean(0, dtype=float)
+        errors = 0 if self.is_confirmed else 1 - self.estimate[0]
+        margins = proportion_margins(self._probabilities, len(y), errors)
+        table = {"sources": np.bincount(y) / len(y), "target": estimate}
+        table |= {"low": (estimate - margins).clip(0), "high": (estimate + margins).clip(max=1)}
+        names = map(self.run.data.class_name, self.run.classes)
+        return pd.DataFrame(table, pd.Index(names, name="class"))
 
     @cached_property
     def sources(self) -> pd.DataFrame:
@@ -182,9 +239,11 @@ class Shift:
 
     def unfamiliar_among(self, X: Array) -> Array:
         """The same for any rows of this target."""
-        rows = self._problem.scalers[0](reduced(X, self._problem.reduction))
         with own_threads():
-            return diagnosis.unfamiliar(self._problem, self._found, self._id, rows)
+            return novelty.unfamiliar(self._problem, self._found, self._id, self._scaled(X))
+
+    def _scaled(self, X: Array) -> Array:
+        return self._problem.scalers[0](reduced(X, self._problem.reduction))
 
 
 def shifts(run: Run) -> list[Shift]:
@@ -198,7 +257,7 @@ def shifts(run: Run) -> list[Shift]:
 def diagnose(run: Run, target: str | None = None) -> Shift:
     """How a target differs from the sources: that one, or else the one of the deepest kind."""
     if target is None:
-        return max(shifts(run), key=lambda shift: KINDS.index(shift.kind))
+        return max(shifts(run), key=lambda shift: wording.KINDS.index(shift.kind))
     name = run.data[target].name
     if name not in run.targets:
         raise InputError(

@@ -60,16 +60,17 @@ class Task:
         return self.data.pack(self.sources, self.targets)
 
     def missing(self) -> Matrix | None:
-        """A sparse mask of the targets' imputed cells among the packed ones, if there are any."""
-        targets = [self.data[name] for name in self.targets]
-        if all(domain.missing is None for domain in targets):
+        """A sparse mask of the imputed cells among the packed ones, if there are any."""
+        domains = [self.data[name] for name in (*self.sources, *self.targets)]
+        if all(domain.missing is None for domain in domains):
             return None
         masks = [
             sparse.csr_array(d.X.shape, dtype=bool) if d.missing is None else d.missing
-            for d in targets
+            for d in domains
         ]
-        sources = sparse.csr_array((self.first_row(), masks[0].shape[1]), dtype=bool)
-        return stacked([sources, *masks])
+        for i in range(len(self.sources)):
+            masks[i] = masks[i][np.flatnonzero(domains[i].labelled)]
+        return stacked(masks)
 
     @property
     def target_size(self) -> int:

@@ -8,17 +8,16 @@ from functools import partial
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced, unit
-from dalab.core.two_sample import critical_gap, mean_gaps, near_distances
+from dalab.core.two_sample import critical_gap, mean_gaps
 from dalab.methods.base.problem import Problem
 from dalab.shift import offset
+from dalab.shift.domain_classifier import separability
 from dalab.shift.explanation import Explanation, explain_by_moving, explain_in_place
 from dalab.shift.offset import Affine
 from dalab.shift.reference import MAX_ROWS, Reference, blanked
 from dalab.shift.trust import source_trust
 
 LEAST_TRUST = 0.25
-MARGIN = 1.1  # an unfamiliar row is this many times as far out as the sources' farthest
-FEW_ROWS = 20  # too few to tell how far out the target lies as a whole
 
 
 @dataclass(frozen=True)
@@ -56,21 +55,30 @@ def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
     return Diagnosis(dict(trust), dropped, explanations, alignment, pooled, aligned)
 
 
-def _explain(problem: Problem, id_: int, dropped: list[int], skip: Collection[str]) -> Explanation:
-    """Where one side has more missing cells, the other is given them too, so that they count as no
-    shift."""
+def size(problem: Problem, found: Diagnosis, target: int) -> float:
+    given, _, missing = _comparable(problem, target)
+    return separability(blanked(found.pooled.X, missing), given)
+
+
+def _comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
+    """A sample of the target to test in place, the same to move, and the cells to blank in the
+    sources. Where a column's share of missing cells differs, each side is given the other's too, so
+    that they count as no shift."""
     span = problem.domains[id_]
     rows = span.start + evenly_spaced(span.stop - span.start, MAX_ROWS)
-    target, own = problem.X[rows], np.zeros((1, problem.X.shape[1]), bool)
-    given = target
-    if problem.missing is not None:
-        theirs = problem.missing[evenly_spaced(len(problem.y), MAX_ROWS)].toarray()
-        missing = problem.missing[rows].toarray()
-        uneven = np.abs(mean_gaps(theirs, missing)) > critical_gap(target.shape[1])
-        own, theirs = missing & uneven, theirs & uneven
-        # In place, an imputed cell stands at the sources' mean, which is 0.
-        given = target * ~(missing | np.resize(theirs, target.shape))
-        target = blanked(target, theirs)
+    target = problem.X[rows]
+    if problem.missing is None:
+        return target, target, np.zeros((1, target.shape[1]), bool)
+    theirs = problem.missing[evenly_spaced(len(problem.y), MAX_ROWS)].toarray()
+    own = problem.missing[rows].toarray()
+    uneven = np.abs(mean_gaps(theirs, own)) > critical_gap(target.shape[1])
+    # In place, an imputed cell stands at the sources' mean, which is 0.
+    in_place = target * ~(own | np.resize(theirs & uneven, target.shape))
+    return in_place, blanked(target, theirs & uneven), own & uneven
+
+
+def _explain(problem: Problem, id_: int, dropped: list[int], skip: Collection[str]) -> Explanation:
+    given, target, own = _comparable(problem, id_)
     pooled = reference(problem, dropped).with_missing(own)
     found = explain_in_place(pooled, given, skip)
     if found.kind in ("none", "shares") or "offset" in skip:
@@ -125,24 +133,3 @@ def _untrusted(problem: Problem, trust: dict[int, float]) -> list[int]:
         if trust[id_] < LEAST_TRUST and classes[id_] <= elsewhere:
             del classes[id_]
     return [id_ for id_ in trust if id_ not in classes]
-
-
-def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Array:
-    """Which rows of that target lie farther from the sources than nearly all source rows do, both
-    as they are and once corrected. If the whole target is far, that much is allowed for."""
-    pooled, aligned, explanation = found.pooled, found.aligned, found.explanations[target]
-
-    def distances(rows: Array) -> Array:
-        if explanation.correction is None:
-            return near_distances(pooled.X, explanation.embed(rows))
-        moved = near_distances(aligned.X, explanation.embed(rows))
-        return (
-            np.minimum(moved, near_distances(pooled.X, rows))
-            if explanation.unmoved_weight
-            else moved
-        )
-
-    own = (pooled if explanation.correction is None else aligned).support.distances
-    fitted = distances(problem.X[problem.domains[target]][:1000])
-    drift = np.quantile(fitted, 0.25) / np.quantile(own, 0.25) if len(fitted) >= FEW_ROWS else 1
-    return distances(X) > MARGIN * max(1, drift) * np.quantile(own, 0.995)

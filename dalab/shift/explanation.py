@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from dalab.core.arrays import Array
 from dalab.core.two_sample import BLUR
 from dalab.shift import label_shift, offset
@@ -13,6 +15,7 @@ from dalab.shift.reference import Reference
 from dalab.shift.support import Coverage
 
 MOST_OUTSIDE = 0.25  # of a target's rows, for the sources to cover it
+FEW_ROWS = 50  # below this, the tests miss most shifts, and that fraction is mostly chance
 # A linear map can be told only where classes form clusters of their own.
 DISTINCT_CLASSES = 0.9  # held-out accuracy
 # So many proportions, fitted to fewer rows, can pass for any shift.
@@ -39,6 +42,12 @@ class Explanation:
     unmoved: Ensemble | None = None
     other_population: bool = False  # an offset was ruled out on that ground
 
+    @property
+    def rival(self) -> str:
+        """Another kind that fits, and would label the rows otherwise. Mostly there is none."""
+        others = {"covariate", "offset"} - {self.kind}
+        return next((kind for kind in others if self.tried.get(kind, np.inf) <= 1), "")
+
     def embed(self, X: Array, is_source: bool = False) -> Array:
         return X if is_source or self.correction is None else self.correction(X)
 
@@ -62,7 +71,10 @@ def explain_in_place(source: Reference, target: Array, skip: Collection[str] = (
     probabilities, usual = ensemble.predict_proba(target), ensemble.proportions
     proportions = label_shift.estimate_proportions(probabilities, usual)
     changed = label_shift.proportion_discrepancy(probabilities, usual, proportions, len(source.y))
-    tried = {"none": max(source.discrepancy(target), source.support.discrepancy(coverage), changed)}
+    uncovered = coverage.outside / MOST_OUTSIDE
+    surely_uncovered = uncovered * (min(len(target), len(source.y)) >= FEW_ROWS)
+    farther = source.support.discrepancy(coverage)
+    tried = {"none": max(source.discrepancy(target), farther, changed, surely_uncovered)}
     if tried["none"] <= 1:
         return Explanation("none", tried, coverage, ensemble, usual)
     classes, ratios = len(proportions), proportions / usual
@@ -78,9 +90,8 @@ def explain_in_place(source: Reference, target: Array, skip: Collection[str] = (
             )
         if tried["shares"] <= 1:
             return Explanation("shares", tried, coverage, ensemble, proportions)
-    tried["covariate"] = coverage.outside / MOST_OUTSIDE
-    kind = "covariate" if tried["covariate"] <= 1 else "deeper"
-    return Explanation(kind, tried, coverage, ensemble, usual)
+    kind = "covariate" if uncovered <= 1 else "deeper"
+    return Explanation(kind, tried | {"covariate": uncovered}, coverage, ensemble, usual)
 
 
 def explain_by_moving(

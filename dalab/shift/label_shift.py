@@ -50,3 +50,14 @@ def residual_discrepancy(sides: tuple[Array, Array], ratios: tuple[Array, Array]
     residuals = X - design @ np.linalg.lstsq(weighted @ design, weighted @ X)[0]
     scores = (in_target - fitted) @ residuals / np.sqrt(variance @ (residuals**2 + BLUR**2))
     return float(np.abs(scores).max() / critical_gap(X.shape[1], LEVEL))
+
+
+def proportion_margins(probabilities: Array, n_source: int, errors: float) -> Array:
+    """How far each class's mean probability may lie from its true proportion. Sampling counts for
+    more where the probabilities explain little of the labels. `errors` is the fraction of the rows
+    that a drift may have put in other classes."""
+    (rows, classes), estimate = probabilities.shape, probabilities.mean(0, dtype=float)
+    variance = estimate * (1 - estimate) + 1e-12
+    explained = (probabilities.var(0, dtype=float) / variance).clip(0.02)
+    sampling = special.ndtri(0.95) * np.sqrt(variance * (1 / rows + 1 / n_source) / explained)
+    return sampling + errors * np.sqrt(variance / (classes - 1))

@@ -48,7 +48,7 @@ def answer_curve(
         if given := count - len(result.run.answers):
             result = taught([*result.run.answers, *next_rows(result, given, unknown)])
         random = np.average([right(taught(rows[:count])) for rows in draws], 0, free)
-        points.append((count, right(result), random, result.estimate))
+        points.append((count, right(result), random, result.estimate or (1.0, 1.0)))
 
     scored, table = result.truth.known, []
     for count, chosen, random, estimate in points:

@@ -3,34 +3,73 @@
 import numpy as np
 import streamlit as st
 
+from dalab.plots.shift import targets_side_by_side
+from dalab.reports.outlook import LIKELY, percent_range
+from dalab.reports.shift import size_name
 from dalab.reports.tables import to_csv
 from dalab.runs.run import Run
-from dalab.runs.shift import Shift, diagnose
+from dalab.runs.shift import Shift, diagnose, shifts
+from dalab.shift.wording import NEAR_MISS
 from dalab.ui import inspection, state, widgets
+from dalab.ui.charts import chart
 from dalab.ui.study import take_away
 from dalab.ui.text import literal
 
 
 def pick_shift(run: Run) -> Shift:
+    """Several targets first stand side by side."""
     with st.spinner("Testing the explanations"):
-        deepest = diagnose(run)
-    if len(run.targets) == 1:
+        deepest, found = diagnose(run), shifts(run)
+        overview = targets_side_by_side(found) if found[1:] else None
+    if overview is None:
         return deepest
+    with st.container(key="targets"):
+        chart(overview, "targets")
     names = {name: literal(name) for name in run.targets}
     return diagnose(run, widgets.switch("of", "Target", names, deepest.target))
 
 
+def show_figures(shift: Shift) -> None:
+    """How much has changed, and what to expect."""
+    with st.spinner("Measuring the shift"):
+        size, estimate = size_name(shift), percent_range(shift.estimate)
+    figures = {
+        "Size of the shift": (
+            size,
+            f"told apart {shift.size:.0%} of the time",
+            "How often a classifier tells a target row from a source row (its AUC). Guessing "
+            "gives 50%.",
+        ),
+        "Rows outside the sources": (
+            f"{shift.outside:.0%}",
+            "of the target",
+            "They lie in regions that no source row covers, so the classifier extrapolates there.",
+        ),
+        LIKELY: (
+            estimate,
+            f"about {shift.source_accuracy:.0%} on the sources",
+            "AutoDA's, before any answers. The range holds about nine times in ten.",
+        ),
+    }
+    for column, (name, (value, detail, meaning)) in zip(
+        st.columns(3), figures.items(), strict=True
+    ):
+        column.metric(name, value, detail, delta_color="off", delta_arrow="off", help=meaning)
+
+
 def show_evidence(shift: Shift) -> None:
-    badges = [
-        f":green-badge[:material/check: {name} fits]"
-        if row.fits
-        else f":gray-badge[:material/close: {name} does not fit]"
-        for name, row in shift.evidence.iterrows()
-    ]
+    def badge(name: object, discrepancy: float) -> str:
+        if discrepancy <= 1:
+            return f":green-badge[:material/check: “{name}” fits]"
+        words = "nearly fits" if discrepancy <= NEAR_MISS else "is ruled out"
+        return f":gray-badge[:material/close: “{name}” {words}]"
+
+    badges = [badge(*each) for each in shift.evidence.discrepancy.items()]
     st.markdown(
         " ".join(badges),
         help="Explanations are tried from the simplest. One fits if, after its correction, "
-        "two-sample tests cannot tell the target from the sources.",
+        "two-sample tests cannot tell the target from the sources. Covariate shift fits if the "
+        "sources cover three quarters of the target.",
     )
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from dalab.plots.report import report
 from dalab.reports.tables import to_csv
 from dalab.runs.outputs import adapted_features, predictions
-from dalab.runs.result import Result, solve_cached
+from dalab.runs.result import Result
 from dalab.runs.run import Run
 from dalab.runs.saved import to_json
 from dalab.ui import later, project_list, projects
@@ -29,9 +29,7 @@ def show(result: Result) -> None:
         "predictions.csv": lambda: to_csv(predictions(result)),
         "features.csv": lambda: to_csv(adapted_features(result)),
         "settings.json": lambda: to_json(run),
-        "report.html": lambda: report(
-            result, solve_cached(run.source_only()), solve_cached(run.unadapted())
-        ),
+        "report.html": lambda: report(result),
     }
     if run.answers:
         files["answers.csv"] = lambda: answers_csv(run)

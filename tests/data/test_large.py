@@ -60,10 +60,7 @@ def test_sparse_files_stay_sparse_and_hold_the_same(tmp_path, lowered, ending):
     assert result.accuracy > 0.9 and len(dalab.adapted_features(result)) == 300
     later = dalab.label_later(result, tmp_path / f"t.{ending}")
     assert np.array_equal(later.prediction, result.predictions)
-    run = result.run
-    assert b"were reduced" in report(
-        result, dalab.solve(run.source_only()), dalab.solve(run.unadapted())
-    )
+    assert b"were reduced" in report(result)
 
 
 def test_many_categories_beside_numbers_with_gaps(lowered):

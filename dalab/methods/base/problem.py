@@ -136,9 +136,7 @@ def prepare_problem(
     centres = recipe not in ("none", "unit", "histogram")
     offsets = large_offsets(X, np.flatnonzero(domain > 0)) if centres else None
     X, memo = as_rows(single(X, offsets)), fit_memo()
-    hashes = np.fromiter(
-        (xxhash.xxh3_64_intdigest(row, seed) for row in _contents(X)), np.uint64, len(y)
-    )
+    hashes = row_hashes(X, seed)
     missing = None if missing is None or is_wide(X) else sparse.csr_array(missing, X.shape, bool)
     parts = hashes, y, domain, *(() if missing is None else missing.nonzero())
     parts += () if offsets is None else (offsets,)
@@ -178,6 +176,10 @@ def as_rows(X: Rows) -> Rows:
         X.sum_duplicates()
         X.eliminate_zeros()
     return X
+
+
+def row_hashes(X: Rows, seed: int = 0) -> Array:
+    return np.fromiter((xxhash.xxh3_64_intdigest(row, seed) for row in _contents(X)), np.uint64)
 
 
 def _contents(X: Rows) -> Iterator[Any]:

@@ -1,0 +1,100 @@
+"""How large a shift is, where it lies and whether it matters, in words."""
+
+from bisect import bisect
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from dalab.errors import count_of
+from dalab.reports.outlook import percent_range
+from dalab.runs.shift import Shift
+from dalab.shift.wording import NAMES
+
+SIZES, SIZE_EDGES = ("Negligible", "Small", "Medium", "Large", "Very large"), (0.56, 0.7, 0.8, 0.95)
+NAMED = 4  # columns in a sentence
+RELIES = 0.05  # the fraction of the predictions that shuffling changes
+MANY_MISSING = 0.2  # of a column's cells
+
+
+def size_name(shift: Shift) -> str:
+    return SIZES[bisect(SIZE_EDGES, shift.size)]
+
+
+def how_much(shift: Shift) -> str:
+    return (
+        f"Its size is {size_name(shift).lower()}: a classifier tells a target row from a source "
+        f"row {shift.size:.0%} of the time, where guessing gives 50%. About {shift.outside:.0%} of "
+        "the target's rows lie outside the region that the sources cover."
+    )
+
+
+def what_to_expect(shift: Shift) -> str:
+    return (
+        f"AutoDA's accuracy is about {shift.source_accuracy:.0%} on the sources, and likely "
+        f"{percent_range(shift.estimate)} here."
+    )
+
+
+def where(shift: Shift) -> str:
+    """The columns that moved, whether the classifier relies on them, and those with many gaps."""
+    return " ".join(filter(None, [_moved(shift), _relied_on(shift), _missing(shift.columns)]))
+
+
+def _moved(shift: Shift) -> str:
+    moved, rest = shift.columns.query("moved"), int((~shift.columns.moved).sum())
+    if moved.empty:
+        return "No column moved." if shift.kind == "none" else "No single column clearly moved."
+    if shift.run.data.picture:
+        return f"{len(moved):,} of the {len(moved) + rest:,} pixels moved."
+    names = [f"{name} ({_change(row)})" for name, row in moved[:NAMED].iterrows()]
+    others = {0: "", 1: "; the other column did not"}.get(rest, f"; the other {rest:,} did not")
+    return f"{_joined(names, len(moved))} moved{others}."
+
+
+def _change(column: pd.Series) -> str:
+    """That of the mean or, if that says less, of the spread."""
+    gap, before, after = (
+        column.target_mean - column.source_mean,
+        column.source_deviation,
+        column.target_deviation,
+    )
+    if abs(after - before) > abs(gap) and before:
+        return f"spread ×{after / before:.2g}"
+    return np.format_float_positional(gap, 2, fractional=False, trim="-", sign=True).replace(
+        "-", "−"
+    )
+
+
+def _relied_on(shift: Shift) -> str:
+    moved = shift.columns.query("moved").index
+    if moved.empty:
+        return ""
+    (together, each), them = shift.reliance, "them" if len(moved) > 1 else "it"
+    shuffling = f"shuffling {them} changes {together:.0%} of its predictions."
+    if together < RELIES:
+        return f"The classifier hardly relies on {them}: {shuffling}"
+    leads = len(moved) > 1 and each.max() >= max(RELIES, together / 2)
+    most = f", most of all on {moved[each.argmax()]}" if leads else ""
+    return f"The classifier relies on {them}{most}: {shuffling}"
+
+
+def _missing(columns: pd.DataFrame) -> str:
+    gaps = columns[columns[["source_missing", "target_missing"]].max(axis=1) >= MANY_MISSING]
+    names = [
+        f"{name} ({row.source_missing:.0%} in the sources, {row.target_missing:.0%} here)"
+        for name, row in gaps[:NAMED].iterrows()
+    ]
+    return f"Many cells are missing in {_joined(names, len(gaps))}." if names else ""
+
+
+def _joined(names: list[str], total: int) -> str:
+    if total > len(names):
+        names = [*names, count_of(total - len(names), "more column")]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def side_by_side(shifts: Sequence[Shift]) -> pd.DataFrame:
+    """One row a target."""
+    rows = [(s.target, NAMES[s.kind], s.size, s.outside, *s.estimate) for s in shifts]
+    return pd.DataFrame(rows, columns=["target", "kind", "size", "outside", "low", "high"])

@@ -1,0 +1,42 @@
+"""Which columns differ between the sources and a target, in the files' own units."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from dalab.core.arrays import Array, evenly_spaced
+from dalab.core.two_sample import LEVEL, kolmogorov_smirnov
+
+LEAST_CHANGE = 0.1  # between two cumulative distributions, for a column to count as moved
+SHUFFLED_ROWS = 300
+
+
+def compare_columns(source: Array, target: Array) -> pd.DataFrame:
+    """One row a column, in their order. A missing cell is NaN, and is left out."""
+    sides = [pd.DataFrame(X, dtype=float) for X in (source, target)]
+    n, m = (side.count().to_numpy() for side in sides)
+    change = kolmogorov_smirnov(source, target)
+    for j in np.flatnonzero((n < len(source)) | (m < len(target))):
+        given = [side[[j]].dropna().to_numpy() for side in sides]
+        change[j] = kolmogorov_smirnov(*given)[0] if n[j] and m[j] else 0
+    critical = special.kolmogi(10 * LEVEL / len(change)) * np.sqrt(1 / n.clip(1) + 1 / m.clip(1))
+    table = pd.DataFrame({"change": change, "moved": change > critical.clip(LEAST_CHANGE)})
+    for statistic, values in (
+        ("mean", [side.mean() for side in sides]),
+        ("deviation", [side.std() for side in sides]),
+        ("missing", [side.isna().mean() for side in sides]),
+    ):
+        table[f"source_{statistic}"], table[f"target_{statistic}"] = values
+    return table
+
+
+def reliance(predict: Callable[[Array], Array], X: Array, groups: list[Array]) -> Array:
+    """For each group of columns, the fraction of the predictions that shuffling it changes."""
+    X = X[evenly_spaced(len(X), SHUFFLED_ROWS)]
+    copies, shuffled = np.tile(X, (len(groups) + 1, 1, 1)), np.roll(X, len(X) // 2, axis=0)
+    for copy, columns in zip(copies[1:], groups, strict=True):
+        copy[:, columns] = shuffled[:, columns]
+    labels = predict(np.concatenate(copies)).reshape(len(copies), -1)
+    return np.mean(labels[1:] != labels[0], axis=1)
