@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from dalab.runs.run import Run
 
 # What `dalab DATA` was started on. Every visitor opens on it.
-opening: "Run | None" = None
+opening: Run | None = None
 # What projects know that run's data by. Empty if it is just one of the catalogue's.
 MARK, opening_mark = "started on ", ""
 hosted = False  # whether `--host` was given
 # The methods that `dalab --method module:Class` added. Nothing else can add one.
-added: "Sequence[Method]" = ()
+added: Sequence[Method] = ()
 
 
 def app_script() -> Path:
@@ -28,7 +28,7 @@ def app_script() -> Path:
     return packaged if packaged.exists() else package.parent / "app.py"
 
 
-def _without_paths(run: "Run") -> "Run":
+def _without_paths(run: Run) -> Run:
     """Visitors are shown the files' names, and not where the server keeps them."""
     from dalab.data import as_path
 
@@ -36,9 +36,7 @@ def _without_paths(run: "Run") -> "Run":
     return replace(run, data=run.data.renamed(names)) if names else run
 
 
-def serve(
-    host: str | None, port: int | None, run: "Run | None", methods: "Sequence[Method]"
-) -> None:
+def serve(host: str | None, port: int | None, run: Run | None, methods: Sequence[Method]) -> None:
     """The same as `streamlit run app.py`, so Streamlit's own settings apply."""
     global opening, opening_mark, hosted, added
     opening, hosted, added = run, host is not None, methods

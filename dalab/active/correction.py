@@ -30,7 +30,7 @@ class Predicted:
     def __len__(self) -> int:
         return self.probabilities.shape[1]
 
-    def __getitem__(self, rows: Array | slice) -> "Predicted":
+    def __getitem__(self, rows: Array | slice) -> Predicted:
         views = {name: view[rows] for name, view in self.views.items()}
         return Predicted(views, self.probabilities[:, rows])
 
@@ -43,7 +43,7 @@ class Correction:
     held_out: Array  # each answered row's probabilities, had it not been answered
 
     @classmethod
-    def fit(cls, answered: Predicted, labels: Array, priors: Array) -> "Correction":
+    def fit(cls, answered: Predicted, labels: Array, priors: Array) -> Correction:
         """A label past the candidates' classes is a new class."""
         n_classes = max(answered.probabilities.shape[2], labels.max() + 1)
         truth = np.eye(n_classes)[labels]

@@ -56,7 +56,7 @@ class Prior:
         temperature: float,
         alternatives: Alternatives,
         weights: Sequence[float],
-    ) -> "Prior":
+    ) -> Prior:
         """`rows` are the target's `X` and `sample_domain`. The `weights` are the alternatives',
         against the fit's 1."""
         X, domain = rows
@@ -79,7 +79,7 @@ class Posterior:
     probabilities: Array  # of the fitted target rows
 
     @classmethod
-    def of(cls, prior: Prior, answers: Mapping[int, Any]) -> "Posterior":
+    def of(cls, prior: Prior, answers: Mapping[int, Any]) -> Posterior:
         classes = prior.candidates.model.classes_
         if new := {*answers.values()}.difference(classes.tolist()):
             classes = np.array([*classes.tolist(), *sorted(new, key=str)], object)

@@ -28,7 +28,7 @@ class Similarity:
     widths: dict[str, float]
 
     @classmethod
-    def of(cls, Z: Array, probabilities: Array, projected: bool) -> "Similarity":
+    def of(cls, Z: Array, probabilities: Array, projected: bool) -> Similarity:
         """From a sample of the target's rows in the adapted space."""
         centre, deviation = Z.mean(0), Z.std(0)
         stretch = None if projected else 1 / np.where(deviation > 0, deviation, np.inf)

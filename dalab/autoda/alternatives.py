@@ -30,7 +30,7 @@ class Alternatives:
     correction: Affine
 
     @classmethod
-    def of(cls, problem: Problem, found: Diagnosis, target: int) -> "Alternatives":
+    def of(cls, problem: Problem, found: Diagnosis, target: int) -> Alternatives:
         source, rows = found.pooled.X, problem.X[problem.domains[target]][:MAX_ROWS]
         correction = offset.match_columns(source, rows, offset.movable_columns(source, rows))
         return cls(problem.reduction, problem.scalers[0], found.pooled.ensemble, correction)

@@ -32,7 +32,7 @@ class LabelChecker:
     leverage: Array
 
     @classmethod
-    def of(cls, Xs: Array, y: Array, Xt: Array) -> "LabelChecker":
+    def of(cls, Xs: Array, y: Array, Xt: Array) -> LabelChecker:
         source, rows = evenly_spaced(len(Xs), MAX_ROWS), evenly_spaced(len(Xt), MAX_ROWS)
         Xt = Xt[rows]
         inverse = np.linalg.inv(gram(Xt) + np.eye(Xt.shape[1]))

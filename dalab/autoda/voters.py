@@ -46,7 +46,7 @@ def by_rotation(problem: Problem, axes: int, whitening: float, apart: bool) -> I
     target, one_hot = X[problem.target], np.eye(problem.n_classes, dtype=X.dtype)[problem.y]
     steps = zip(*(rotations(source, target) for source in sources), strict=True)
     for matrices in islice(steps, 1, None, 2):  # two steps a round
-        rotated = np.concatenate(list(map(product, sources, matrices)))
+        rotated = np.concatenate(list(map(product, sources, matrices, strict=True)))
         yield spread(SoftNeighbors(rotated, one_hot).predict_proba(target), graph)
 
 

@@ -66,7 +66,7 @@ class Inputs:
     )
     backbone: Annotated[str | None, Option(help="The Hugging Face model for pictures.")] = None
 
-    def run(self, *outputs: Path | None, several_methods: bool = False) -> "Run":
+    def run(self, *outputs: Path | None, several_methods: bool = False) -> Run:
         """The run of the first method, once it is clear that `outputs` can be written."""
         from dalab.data import load
         from dalab.data.reading import Reading

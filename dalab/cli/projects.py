@@ -15,7 +15,7 @@ app = Typer(help="List, export and delete projects.", no_args_is_help=True, rich
 Id = Annotated[str, Argument(metavar="ID")]
 
 
-def _stores() -> dict[str, "Store"]:
+def _stores() -> dict[str, Store]:
     """By the id of each project."""
     from dalab.projects.limits import Limits
     from dalab.projects.store import Store
@@ -23,7 +23,7 @@ def _stores() -> dict[str, "Store"]:
     return {id_: store for store in Store.all(Limits()) for id_ in store.ids()}
 
 
-def _store_of(id_: str) -> "Store":
+def _store_of(id_: str) -> Store:
     if store := _stores().get(id_):
         return store
     raise InputError(f"No project has the id {id_!r}. See `dalab projects list`.")

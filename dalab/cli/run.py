@@ -62,7 +62,7 @@ def run(
 
 
 def _write_files(
-    result: "Result",
+    result: Result,
     out: Path | None,
     features: Path | None,
     save: Path | None,
@@ -85,7 +85,7 @@ def _write_files(
         write(report, html(result))
 
 
-def _print_result(result: "Result", as_json: bool) -> None:
+def _print_result(result: Result, as_json: bool) -> None:
     from dalab.reports.decisions import decisions
     from dalab.reports.verdict import class_figures, headline, rung_figures, summary, verdict
 

@@ -47,11 +47,11 @@ def diagnose(
             echo(f"Note: {note}")
 
 
-def _unfamiliar_ids(shift: "Shift") -> list[str]:
+def _unfamiliar_ids(shift: Shift) -> list[str]:
     return list(map(str, shift.run.data[shift.target].row_ids[shift.unfamiliar]))
 
 
-def _as_values(shift: "Shift") -> dict[str, Any]:
+def _as_values(shift: Shift) -> dict[str, Any]:
     tables = {
         name: json.loads(getattr(shift, name).reset_index().to_json(orient="records"))
         for name in ("evidence", "columns", "shares", "sources")
@@ -61,7 +61,7 @@ def _as_values(shift: "Shift") -> dict[str, Any]:
     return words | tables | {"unfamiliar": _unfamiliar_ids(shift), "notes": notes}
 
 
-def _as_text(shift: "Shift") -> str:
+def _as_text(shift: Shift) -> str:
     from dalab.reports.shift import how_much, what_to_expect, where
 
     columns = shift.columns.query("moved")[["change", "source_mean", "target_mean"]].head(SHOWN)

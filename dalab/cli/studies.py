@@ -192,7 +192,7 @@ def _runs(
     plot: Path | None,
     *outputs: Path | None,
     several_methods: bool = False,
-) -> "list[Run]":
+) -> list[Run]:
     from dalab.studies.designs import all_tasks, task_option
 
     check_plot(plot)
@@ -211,7 +211,7 @@ def _runs(
 
 
 @contextmanager
-def _running(jobs: int | None, scheduler: str | None) -> "Iterator[Options]":
+def _running(jobs: int | None, scheduler: str | None) -> Iterator[Options]:
     """A study's options, with a progress bar on the terminal."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress
@@ -238,7 +238,7 @@ def _running(jobs: int | None, scheduler: str | None) -> "Iterator[Options]":
 
 
 def _print(
-    table: "pd.DataFrame", columns: list[str] | None = None, headings: dict[str, str] | None = None
+    table: pd.DataFrame, columns: list[str] | None = None, headings: dict[str, str] | None = None
 ) -> None:
     """Those columns that hold anything, with scores in percent and their deviations beside them."""
     shown = table.reindex(columns=columns).dropna(axis=1, how="all")
@@ -250,7 +250,7 @@ def _print(
     echo(shown.rename(columns=headings or {}).to_string(index=False, na_rep="-"))
 
 
-def _write(table: "pd.DataFrame", out: Path | None, plot: Path | None) -> None:
+def _write(table: pd.DataFrame, out: Path | None, plot: Path | None) -> None:
     """Before anything is printed, since a reader such as `head` may end the command there."""
     from dalab.reports.tables import to_csv
     from dalab.runtime.files import write
@@ -261,7 +261,7 @@ def _write(table: "pd.DataFrame", out: Path | None, plot: Path | None) -> None:
         write_plot(table, plot)
 
 
-def _finish(table: "pd.DataFrame") -> None:
+def _finish(table: pd.DataFrame) -> None:
     from dalab.studies.trial import notes_of
 
     for note in notes_of(table):

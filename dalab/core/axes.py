@@ -21,11 +21,11 @@ class Axes:
     energy: Array  # the diagonal of X'X, descending
     mean: Array
 
-    def first(self, count: int) -> "Axes":
+    def first(self, count: int) -> Axes:
         X = np.ascontiguousarray(self.X[:, :count])
         return Axes(self.basis[:, :count], X, self.energy[:count], self.mean[:count])
 
-    def dual(self) -> "Axes":
+    def dual(self) -> Axes:
         """Coordinates in which a primal problem equals the linear-kernel problem."""
         scale = np.sqrt(self.energy).astype(self.X.dtype)
         return Axes(self.basis * scale, self.X * scale, self.energy**2, self.mean * scale)

@@ -30,7 +30,7 @@ class Nystrom:
     whitening: Array
 
     @classmethod
-    def on(cls, Z: Array, n_landmarks: int) -> "Nystrom":
+    def on(cls, Z: Array, n_landmarks: int) -> Nystrom:
         landmarks = Z[evenly_spaced(len(Z), n_landmarks)]
         precise = landmarks.astype(float)
         K = rbf(precise, precise) + JITTER * np.eye(len(landmarks))
@@ -48,7 +48,7 @@ class Nystrom:
 
         return stack_blocks(features, len(Z))
 
-    def classifier(self, weights: Array) -> "KernelClassifier":
+    def classifier(self, weights: Array) -> KernelClassifier:
         return KernelClassifier(self.landmarks, self.whitening @ weights.astype(np.float32))
 
 

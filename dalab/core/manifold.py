@@ -1,7 +1,6 @@
 """ICDAV's two graphs over the projected rows, kept from round to round while they still hold."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import numpy as np
 import xxhash
@@ -12,8 +11,6 @@ from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy, laplacian
 from dalab.core.kernel import RowPenalty
 from dalab.core.neighbors import SteadyNeighbors, neighborhoods
 from dalab.runtime.cache import Memo
-
-T = TypeVar("T")
 
 
 class Manifold:
@@ -45,7 +42,7 @@ class Manifold:
         """What each graph charges for these class scores."""
         return {name: float(np.vdot(scores, G @ scores)) for name, G in self._graphs.items()}
 
-    def _shared(self, name: str, Z: Array, compute: Callable[[], T]) -> T:
+    def _shared[T](self, name: str, Z: Array, compute: Callable[[], T]) -> T:
         """The classifier's own sliders leave the first round's Z as it is, so fits share that."""
         if self._graphs:
             return compute()

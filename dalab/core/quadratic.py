@@ -20,19 +20,19 @@ class Quadratic:
 
     __array_ufunc__ = None  # makes `numpy_scalar * form` call __rmul__
 
-    def __add__(self, other: "Quadratic") -> "Quadratic":
+    def __add__(self, other: Quadratic) -> Quadratic:
         blocks = [block for block in (self.dense, other.dense) if block is not None]
         dense = sum(blocks[1:], blocks[0]) if blocks else None
         return Quadratic(self.diagonal + other.diagonal, dense, self.factors + other.factors)
 
-    def __rmul__(self, weight: float) -> "Quadratic":
+    def __rmul__(self, weight: float) -> Quadratic:
         if not weight:
             return Quadratic()
         dense = None if self.dense is None else weight * self.dense
         factors = tuple((F, weight * w) for F, w in self.factors)
         return Quadratic(weight * self.diagonal, dense, factors)
 
-    def __sub__(self, other: "Quadratic") -> "Quadratic":
+    def __sub__(self, other: Quadratic) -> Quadratic:
         return self + -1 * other
 
     def value(self, A: Array) -> float:

@@ -34,7 +34,7 @@ class Reduction:
     offsets: Array | None = None  # subtracted first, in double precision
 
     @classmethod
-    def fit(cls, X: Rows, order: Array, y: Array, standardize: bool) -> "Reduction":
+    def fit(cls, X: Rows, order: Array, y: Array, standardize: bool) -> Reduction:
         """`order` lists X's rows, and starts with those that `y` labels."""
         rows = order[evenly_spaced(len(order), MAX_ROWS)]
         mean, deviation, span = _moments(X, rows)

@@ -45,7 +45,7 @@ class Scaler:
     offsets: Array | None = None  # subtracted first, in double precision; `undo` leaves them out
 
     @classmethod
-    def fit(cls, recipe: str, X: Array, span: Array) -> "Scaler":
+    def fit(cls, recipe: str, X: Array, span: Array) -> Scaler:
         """`span` is each feature's range over all domains."""
         if recipe in ("none", "unit"):
             return cls(recipe)
@@ -68,7 +68,7 @@ class Scaler:
         mean = mean.astype(X.dtype)
         if recipe != "rbf":
             return cls(recipe, mean, stretch, rooted=rooted)
-        stretch *= 2 / np.sqrt(max(1, varies.sum()))
+        stretch *= 2 / np.sqrt(max(1, int(varies.sum())))
         return cls(recipe, mean, stretch, Nystrom.on((X - mean) * stretch, 128))
 
     def __call__(self, X: Array) -> Array:

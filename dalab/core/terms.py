@@ -25,7 +25,7 @@ class Means:
     counts: Array  # all zero while there are no labels
 
     @classmethod
-    def of(cls, X: Array, y: Array | None, n_classes: int) -> "Means":
+    def of(cls, X: Array, y: Array | None, n_classes: int) -> Means:
         if y is None:
             blank = np.zeros((n_classes, X.shape[1]))
             return cls(len(X), X.mean(0, dtype=float), blank, np.zeros(n_classes))

@@ -27,7 +27,7 @@ class Discrepancy:
     neighbors: float  # rows lie beside rows of their own set (Schilling 1986)
 
     @classmethod
-    def between(cls, A: Array, B: Array) -> "Discrepancy":
+    def between(cls, A: Array, B: Array) -> Discrepancy:
         """A and B hold z-scores."""
         columns = np.abs(mean_gaps(A, B)).max() / critical_gap(A.shape[1])
         A, B = (X[evenly_spaced(len(X), MAX_ROWS)] for X in (A, B))

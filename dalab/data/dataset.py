@@ -71,7 +71,7 @@ class Dataset:
     def __repr__(self) -> str:
         return f"Dataset({self.id!r}, domains={list(self.domains)})"
 
-    def copy(self) -> "Dataset":
+    def copy(self) -> Dataset:
         """A copy whose mappings can be changed without changing the original's."""
         return replace(
             self,
@@ -80,7 +80,7 @@ class Dataset:
             class_names=dict(self.class_names),
         )
 
-    def for_task(self, sources: Sequence[str], targets: Sequence[str]) -> "Dataset":
+    def for_task(self, sources: Sequence[str], targets: Sequence[str]) -> Dataset:
         """The data with the columns and the class spellings of this task: see `selection.py`."""
         if self.encoded is None:
             return self
@@ -90,7 +90,7 @@ class Dataset:
             return self
         return replace(self, domains=found.domains, notes=found.notes, selection=found, named=())
 
-    def renamed(self, origin: Sequence[str]) -> "Dataset":
+    def renamed(self, origin: Sequence[str]) -> Dataset:
         return replace(self, id=" ".join(origin), origin=tuple(origin))
 
     @property

@@ -38,7 +38,7 @@ class Domain:
     def __len__(self) -> int:
         return self.X.shape[0]
 
-    def take(self, rows: Array) -> "Domain":
+    def take(self, rows: Array) -> Domain:
         by_row: dict[str, Any] = {
             name: value[rows]
             for name in ("y", "ids", "positions", "missing", "n_missing", "pictures")

@@ -21,9 +21,7 @@ class Features:
     domains: list[Domain]
 
     @classmethod
-    def of(
-        cls, tables: Sequence[Table], parts: Sequence[DomainRows], encoder: Encoder
-    ) -> "Features":
+    def of(cls, tables: Sequence[Table], parts: Sequence[DomainRows], encoder: Encoder) -> Features:
         domains = []
         for i, table in enumerate(tables):
             whole = encoded(table, encoder, encoder.roles.ids)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePath
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -32,7 +31,7 @@ from dalab.data.tables.units import in_other_units
 from dalab.data.tables.value_labels import recoded
 from dalab.errors import InputError, count_of, listed, report
 
-Rows: TypeAlias = str | PathLike[str] | Sequence[Path] | pd.DataFrame
+type Rows = str | PathLike[str] | Sequence[Path] | pd.DataFrame
 
 
 @dataclass(frozen=True)

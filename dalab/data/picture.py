@@ -24,7 +24,7 @@ class Picture:
     levels: Levels | None = None  # the values shown as black and white, if it has over 8 bits
     digest: str = ""  # a hash of its bytes
 
-    def stored(self) -> "Image":
+    def stored(self) -> Image:
         from PIL import Image
 
         if not self.member:
@@ -32,7 +32,7 @@ class Picture:
         with ZipFile(self.path) as archive:
             return Image.open(io.BytesIO(archive.read(self.member)), formats=FORMATS)
 
-    def rgb(self) -> "Image":
+    def rgb(self) -> Image:
         """Upright, in 8 bits, and on white where it is transparent."""
         from PIL import Image, ImageOps
 
@@ -45,6 +45,6 @@ class Picture:
             return Image.alpha_composite(background, picture.convert("RGBA")).convert("RGB")
 
 
-def has_high_bit_depth(picture: "Image") -> bool:
+def has_high_bit_depth(picture: Image) -> bool:
     """Whether it has more than 8 bits a pixel."""
     return picture.mode.startswith(("I", "F"))

@@ -39,7 +39,7 @@ class Reading:
             )
 
     @classmethod
-    def of(cls, keywords: Mapping[str, Any]) -> "Reading":
+    def of(cls, keywords: Mapping[str, Any]) -> Reading:
         """`keep_column` and `ignore_column`, the command-line spellings, are accepted too."""
         known = [each.name for each in fields(cls)]
         options = {f"{name}s" if f"{name}s" in known else name: v for name, v in keywords.items()}

@@ -45,7 +45,7 @@ class View:
     Z: Array
 
     @classmethod
-    def of(cls, run: Run) -> "View":
+    def of(cls, run: Run) -> View:
         result, points = solve(run), Points.of(run)
         return cls(result, points, points.coordinates(result))
 

@@ -77,7 +77,7 @@ class Answers:
     last_step: int | None  # the last that touched the run's targets, or discarded answers
 
     @classmethod
-    def of(cls, log: Sequence[Entry], run: Run) -> "Answers":
+    def of(cls, log: Sequence[Entry], run: Run) -> Answers:
         fitting = [entry for entry in log if entry.label in (None, run.data.label_column)]
         rows, corrected = _rows(fitting, run)
         entries: dict[int, Entry] = {}

@@ -43,7 +43,7 @@ def read_project(file: Path, name: str) -> tuple[Project, int]:
             data_limits.check_archive(archive, name)
             content = index.read(MAX_BYTES)
             size = sum(part.file_size for part in archive.infolist())
-    except (BadZipFile, KeyError, RuntimeError, zlib.error, EOFError):
+    except BadZipFile, KeyError, RuntimeError, zlib.error, EOFError:
         content, size = b"", 0
     project = Project.parse(content, name)
     return replace(project, data=project.data if project.data in TITLES else ""), size

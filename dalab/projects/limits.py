@@ -20,7 +20,7 @@ class Limits:
     browser: float = math.inf  # and for those of one browser
 
     @classmethod
-    def of(cls, hosted: bool) -> "Limits":
+    def of(cls, hosted: bool) -> Limits:
         values = (number_in_environment(n, v if hosted else math.inf) for n, v in HOSTED.items())
         return cls(*values)
 

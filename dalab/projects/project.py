@@ -49,7 +49,7 @@ class Project:
     def files(self) -> Path | None:
         return self.folder / self.snapshot if self.folder and self.snapshot else None
 
-    def named(self, name: str) -> "Project":
+    def named(self, name: str) -> Project:
         return replace(self, name=tidy(name)[:MAX_NAME] or self.name)
 
     def task(self, data: Dataset) -> tuple[list[str], list[str]]:
@@ -67,7 +67,7 @@ class Project:
             return [name for name in data if name in sources], [n for n in data if n in targets]
         return sources, targets
 
-    def with_task(self, run: Run) -> "Project":
+    def with_task(self, run: Run) -> Project:
         def absent(names: Sequence[str]) -> list[str]:
             return [name for name in names if name not in run.data.domains]
 
@@ -79,7 +79,7 @@ class Project:
             unused=[*unused, *absent(self.unused)],
         )
 
-    def with_run(self, run: Run) -> "Project":
+    def with_run(self, run: Run) -> Project:
         """Answers that came from settings take the identity of the rows that they have found."""
         project = replace(
             self.with_task(run), method=run.method, preset=run.preset, parameters=run.settings
@@ -92,7 +92,7 @@ class Project:
         rest = [entry for entry in self.answers if entry.subject not in subjects]
         return replace(project, awaiting="", answers=[*entries, *rest])
 
-    def without_files(self) -> "Project":
+    def without_files(self) -> Project:
         """And without all that was chosen for them, but for the answers."""
         kept = {name: getattr(self, name) for name in ("name", "answers", "folder", "expires")}
         return Project(**kept)
@@ -107,7 +107,7 @@ class Project:
         run = Run(data, sources, targets, algorithm, self.parameters, preset)
         return run.with_answers(Answers.of(self.answers, run).given)
 
-    def with_entries(self, entries: Sequence[Entry]) -> "Project":
+    def with_entries(self, entries: Sequence[Entry]) -> Project:
         """They are added as one step."""
         if len(self.answers) + len(entries) > MAX_ENTRIES:
             raise InputError(
@@ -117,11 +117,11 @@ class Project:
         step = max((entry.step for entry in self.answers), default=0) + 1
         return replace(self, answers=[*self.answers, *(replace(e, step=step) for e in entries)])
 
-    def without_step(self, step: int) -> "Project":
+    def without_step(self, step: int) -> Project:
         return replace(self, answers=[entry for entry in self.answers if entry.step != step])
 
     @classmethod
-    def of_settings(cls, saved: Saved, name: str) -> "Project":
+    def of_settings(cls, saved: Saved, name: str) -> Project:
         entries = [
             Entry("", number, mention, saved.label, answer)
             for number, (mention, answer) in enumerate(saved.answered())
@@ -151,7 +151,7 @@ class Project:
         return json.dumps(content, ensure_ascii=False).encode()
 
     @classmethod
-    def parse(cls, content: bytes, name: str, folder: Path | None = None) -> "Project":
+    def parse(cls, content: bytes, name: str, folder: Path | None = None) -> Project:
         """`folder` is its place in a store. Without one, it came from a user's file."""
         try:
             found = json.loads(content)
@@ -170,7 +170,7 @@ class Project:
                 return replace(project, folder=folder, **stored)
         except InputError:
             raise
-        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError):
+        except ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError:
             pass
         raise InputError(f"{name} is not a dalab project, or it is damaged.")
 

@@ -63,12 +63,12 @@ class Store:
         self._read: dict[str, tuple[bytes, Project]] = {}
 
     @classmethod
-    def of(cls, secret: str, limits: Limits) -> "Store":
+    def of(cls, secret: str, limits: Limits) -> Store:
         """The folder's name does not give away the browser's secret."""
         return cls(root() / f"browser-{hashlib.sha256(secret.encode()).hexdigest()[:32]}", limits)
 
     @classmethod
-    def all(cls, limits: Limits) -> list["Store"]:
+    def all(cls, limits: Limits) -> list[Store]:
         return [cls(p, limits) for p in sorted(root().glob("*")) if OWNER.fullmatch(p.name)]
 
     def ids(self) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from dalab.runs.shift import Shift, shifts
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import own_threads
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Labelling:
@@ -33,7 +30,7 @@ class Labelling:
         """The fitted estimator. It knows nothing of the run's answers."""
         return self.fit.model
 
-    def _derived(self, name: object, compute: Callable[[], T]) -> T:
+    def _derived[T](self, name: object, compute: Callable[[], T]) -> T:
         return remember((self.fit.id, name), compute, read_only=True)
 
     @cached_property

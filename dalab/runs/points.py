@@ -25,7 +25,7 @@ class Points:
     total: int
 
     @classmethod
-    def of(cls, run: Run, limit: int = MAX_POINTS) -> "Points":
+    def of(cls, run: Run, limit: int = MAX_POINTS) -> Points:
         """About `limit` points. Each class of each domain keeps its share, and at least one row."""
         sample_domain, _, _, label = _index(run)
         random, drawn = np.random.default_rng(0), []
@@ -37,7 +37,7 @@ class Points:
         return cls.at(run, np.sort(np.concatenate(drawn)))
 
     @classmethod
-    def at(cls, run: Run, positions: Array) -> "Points":
+    def at(cls, run: Run, positions: Array) -> Points:
         sample_domain, domain, row, label = (column[positions] for column in _index(run))
         domains, first = list(run.data.domains.values()), run.first_row()
         parts = [domains[d].X[row[domain == d]] for d in np.unique(domain)]

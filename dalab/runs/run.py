@@ -187,23 +187,23 @@ class Run(Task):
         other = replace(self, method=method, params={})
         return self if other.algorithm.key == self.algorithm.key and not other.params else other
 
-    def source_only(self, default_scaling: bool = False) -> "Run":
+    def source_only(self, default_scaling: bool = False) -> Run:
         """The papers' 1-NN on the same task, with the features scaled alike, or as by default."""
         model = self.estimator()
         scaling = {} if default_scaling else {"preprocess": model.input_scaling}
         return self._baseline({**scaling, "random_state": model.random_state})
 
-    def unadapted(self) -> "Run":
+    def unadapted(self) -> Run:
         """The rung "Not adapted", whatever the method: the best classifier that the sources
         support."""
         return self._baseline({"classifier": "blend", "preprocess": "source"})
 
-    def judge(self) -> "Run":
+    def judge(self) -> Run:
         """AutoDA as it comes, whose probabilities say how likely this run's predictions are to be
         right."""
         return self.using(AutoDA)
 
-    def _baseline(self, params: Mapping[str, Value]) -> "Run":
+    def _baseline(self, params: Mapping[str, Value]) -> Run:
         """It is scored on the same rows, but learns nothing from the answers."""
         return Baseline(
             self.data, self.sources, self.targets, "source-only", params, answers=self.answers

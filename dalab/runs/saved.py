@@ -76,7 +76,7 @@ class Saved:
     answers: list[dict[str, Any]]
 
     @classmethod
-    def parse(cls, content: bytes, name: str) -> "Saved":
+    def parse(cls, content: bytes, name: str) -> Saved:
         try:
             found = json.loads(content[:MAX_BYTES])
             if found["format"] == FORMAT and found["version"] > VERSION:
@@ -100,7 +100,7 @@ class Saved:
                 return saved
         except InputError:
             raise
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        except ValueError, TypeError, KeyError, AttributeError, RecursionError:
             pass
         raise InputError(f"{name} is not a dalab settings file, or it is damaged.")
 

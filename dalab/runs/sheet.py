@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ ANSWER, DOMAIN = "answer", "domain"
 SHOWN_COLUMNS, SHOWN_FAULTS = 200, 3
 KEPT_DIGITS = 15  # of a number, in a spreadsheet
 
-Sheet: TypeAlias = str | PathLike[str] | pd.DataFrame
+type Sheet = str | PathLike[str] | pd.DataFrame
 
 
 def heading(title: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,8 +24,6 @@ from dalab.shift import diagnosis, novelty, wording
 from dalab.shift.domain_classifier import MAX_ROWS
 from dalab.shift.explanation import FEW_ROWS, Explanation
 from dalab.shift.label_shift import proportion_margins
-
-T = TypeVar("T")
 
 SHOWN_COLUMNS = 6
 COMPARED_ROWS, COMPARED_CELLS = 2000, 20_000_000  # of each side, for the columns' distributions
@@ -78,7 +75,7 @@ class Shift:
     def advice(self) -> str:
         return wording.ADVICE[self.kind]
 
-    def _derived(self, name: str, compute: Callable[[], T]) -> T:
+    def _derived[T](self, name: str, compute: Callable[[], T]) -> T:
         with own_threads():
             return remember((self.run.task_key, self._id, name), compute)
 

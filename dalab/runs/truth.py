@@ -17,7 +17,7 @@ class Truth:
     known: Array
 
     @classmethod
-    def of(cls, run: Run) -> "Truth":
+    def of(cls, run: Run) -> Truth:
         targets = [run.data[name] for name in run.targets]
         labels = [np.full(len(d), None) if d.y is None else d.y.astype(object) for d in targets]
         whole, known = np.concatenate(labels), np.concatenate([d.labelled for d in targets])

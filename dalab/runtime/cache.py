@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 import cloudpickle
@@ -23,8 +23,6 @@ import xxhash
 from cachetools import Cache, LRUCache
 
 from dalab.runtime.files import cache_folder, private_folder
-
-T = TypeVar("T")
 
 MEMORY_BYTES, DISK_BYTES, PROJECT_BYTES = 1536 * 2**20, 2 * 2**30, 256 * 2**20
 DISK_FAULTS = OSError, sqlite3.Error, diskcache.Timeout
@@ -39,7 +37,7 @@ _busy: WeakValueDictionary[Hashable, threading.RLock] = WeakValueDictionary()
 _lock = threading.Lock()
 
 
-def remember(key: Hashable, compute: Callable[[], T], read_only: bool = False) -> T:
+def remember[T](key: Hashable, compute: Callable[[], T], read_only: bool = False) -> T:
     """The value for `key`, from memory. Of several threads that ask at once, one computes it.
 
     `read_only` locks its arrays, for a value that will be part of what callers get.

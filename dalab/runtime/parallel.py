@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import numpy as np
@@ -21,8 +21,6 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
-S = TypeVar("S")
-T = TypeVar("T")
 
 
 class _Threads:
@@ -133,7 +131,7 @@ def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(threads, thread_name_prefix="dalab")
 
 
-def map_blocks(work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator[T]:
+def map_blocks[T](work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator[T]:
     """Call `work` on equal slices of `range(n)`, each of at most `size`. It must not nest."""
     count = 1 if n <= min(size, 128) else 2 * -(-n // (2 * size))
     blocks = [slice(n * i // count, n * (i + 1) // count) for i in range(count)]
@@ -144,7 +142,7 @@ def map_blocks(work: Callable[[slice], T], n: int, size: int = 1024) -> Iterator
             yield result
 
 
-def map_each(work: Callable[[S], T], items: Sequence[S]) -> list[T]:
+def map_each[S, T](work: Callable[[S], T], items: Sequence[S]) -> list[T]:
     """Call `work` on each item, one to a core. It may use `map_blocks`, and OpenMP."""
 
     context = copy_context()

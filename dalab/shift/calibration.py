@@ -19,7 +19,7 @@ class Calibration:
     bias: Array
 
     @classmethod
-    def fit(cls, scores: Array, y: Array, with_bias: bool) -> "Calibration":
+    def fit(cls, scores: Array, y: Array, with_bias: bool) -> Calibration:
         """By maximum likelihood. Label smoothing of one row in n + 1 keeps the optimum finite."""
         n, n_classes = scores.shape
         scale = float(scores.std()) or 1.0

@@ -42,7 +42,7 @@ class Ensemble:
     held_out: Array  # their probabilities
 
     @classmethod
-    def fit(cls, X: Array, y: Array) -> "Ensemble":
+    def fit(cls, X: Array, y: Array) -> Ensemble:
         """X holds z-scores. A member's weight falls as its held-out Brier score rises."""
         rows = sample_with_every_class(y, MAX_ROWS)
         X, y, n_classes = X[rows], y[rows], int(y.max()) + 1

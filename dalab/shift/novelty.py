@@ -29,7 +29,7 @@ class NewClusters:
     far: Array  # which of them are
 
     @classmethod
-    def of(cls, sources: list[Array], target: Array) -> "NewClusters":
+    def of(cls, sources: list[Array], target: Array) -> NewClusters:
         """Each domain is centred apart."""
         samples = [X[evenly_spaced(len(X), MAX_ROWS)] for X in (*sources, target)]
         axes = principal_axes(np.concatenate([X - X.mean(0) for X in samples]), CLUSTER_AXES)

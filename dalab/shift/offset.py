@@ -30,7 +30,7 @@ class Affine:
         moved = moved * self.scale if self.scale.ndim == 1 else moved @ self.scale
         return (moved + self.end).astype(X.dtype)
 
-    def inverse(self) -> "Affine":
+    def inverse(self) -> Affine:
         scale = 1 / self.scale if self.scale.ndim == 1 else np.linalg.inv(self.scale)
         return Affine(self.end, scale, self.start)
 

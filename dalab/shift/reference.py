@@ -24,7 +24,7 @@ class Reference:
     held_out: Array  # their probabilities
 
     @classmethod
-    def of(cls, X: Array, y: Array) -> "Reference":
+    def of(cls, X: Array, y: Array) -> Reference:
         rows, ensemble = sample_with_every_class(y, MAX_ROWS), Ensemble.fit(X, y)
         kept = evenly_spaced(len(ensemble.checked), MAX_ROWS)
         checked = X[ensemble.checked[kept]], ensemble.held_out[kept]
@@ -41,7 +41,7 @@ class Reference:
         rows = rows_in_proportions(self.y, proportions, len(target))
         return Discrepancy.between(self.X[rows], target).worst
 
-    def with_missing(self, missing: Array) -> "Reference":
+    def with_missing(self, missing: Array) -> Reference:
         """With cells blanked in that pattern, as if they had been missing and were imputed."""
         if not missing.any():
             return self

@@ -32,7 +32,7 @@ class Support:
     factors: Array
 
     @classmethod
-    def of(cls, X: Array) -> "Support":
+    def of(cls, X: Array) -> Support:
         near = neighborhoods(X, 2 * NEIGHBORS)[:, 1:]
         distances = mean_distances(X, X, near)
         return cls(X, distances, distances / distances[near].mean(1))

@@ -31,9 +31,9 @@ def source_trust(sources: list[tuple[Array, Array]]) -> Array:
     np.fill_diagonal(agreement, 0)
     across = (agreement + agreement.T).max(1) / 2
     # Where even the best is near chance, nothing is known against any source.
-    trust = [
+    relative = [
         scores / scores.max() if scores.max() > 0.1 else np.ones(len(scores))
         for scores in (within, across)
     ]
-    trust = np.minimum(*trust).clip(0)
+    trust = np.minimum(*relative).clip(0)
     return trust / trust.max() if trust.any() else np.ones(len(sources))

@@ -107,7 +107,7 @@ def is_stored(trials: Sequence[Trial]) -> bool:
 
 def _measure_all(
     trials: Mapping[str, Trial], jobs: int | None, scheduler: str | None, yielding: bool
-) -> Generator[dict[str, Outcome], None, None]:
+) -> Generator[dict[str, Outcome]]:
     """Yields the outcomes as they arrive, and none at the start and at each tick. Closing it
     cancels the rest, and ends this process's fits at their next step."""
     if not trials:

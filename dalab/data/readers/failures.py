@@ -29,7 +29,7 @@ def failures_reported(name: str, path: Path) -> Iterator[None]:
     """`name` is the user's name for the file at `path`, which no message may show."""
     try:
         yield
-    except (InputError, PermissionError):
+    except InputError, PermissionError:
         raise
     except MemoryError as error:
         raise InputError(f"There is not enough memory to read {name}.") from error

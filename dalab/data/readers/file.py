@@ -44,7 +44,7 @@ class File:
         return self._plain.suffix.lower()
 
     @contextmanager
-    def unpacked(self) -> Iterator["File"]:
+    def unpacked(self) -> Iterator[File]:
         opener = COMPRESSED.get(self.path.suffix.lower())
         if not opener:
             yield self

@@ -29,7 +29,7 @@ class Folder:
     others: list[PurePath]
 
     @classmethod
-    def at(cls, root: Path, title: str) -> "Folder":
+    def at(cls, root: Path, title: str) -> Folder:
         found = files_under(root)
         tables = [name for name in found if _is_data(name) or found[name].is_dir()]
         tables = [name for name in tables if not name.parts[1:]] or tables

@@ -121,7 +121,7 @@ def _columns(title: str, cells: Any, file: str, reading: Reading) -> list[Column
         return [column_of(title, cells.to_numpy(zero_copy_only=False))]
     try:
         text = cells.cast(pa.string()).fill_null("")
-    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+    except pa.ArrowInvalid, pa.ArrowNotImplementedError:
         return []
     column = parse_column(title, text, reading.decimal or ".")
     is_date = pa.types.is_date(cells.type) or pa.types.is_timestamp(cells.type)

@@ -30,7 +30,7 @@ class Column:
     text_rows: Array = field(default_factory=lambda: np.empty(0, int))  # not numeric
     declared: Literal["", "category", "date"] = ""  # if the file's format says so
     value_labels: dict[str, str] | None = None  # SPSS's and Stata's names for codes, by code
-    codes: "Column | None" = None  # the cells as stored, if value labels have replaced them
+    codes: Column | None = None  # the cells as stored, if value labels have replaced them
 
     @property
     def numbers(self) -> Array:

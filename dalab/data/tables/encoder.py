@@ -36,7 +36,7 @@ class Encoder:
     notes: dict[str, list[str]] = field(default_factory=dict)  # on the spellings, by column
 
     @classmethod
-    def of(cls, tables: Sequence[Table], roles: Roles) -> "Encoder":
+    def of(cls, tables: Sequence[Table], roles: Roles) -> Encoder:
         """A column that the user asked to keep is categorical if it holds any text at all."""
         categories, booleans, notes, known = {}, set(), {}, titles(tables)
         for key in roles.features:
@@ -64,7 +64,7 @@ class Encoder:
             notes,
         )
 
-    def without(self, left_out: Mapping[str, str]) -> "Encoder":
+    def without(self, left_out: Mapping[str, str]) -> Encoder:
         """An encoder of the other columns. `left_out` gives the reason for each."""
         kept = {key: title for key, title in self.titles.items() if key not in left_out}
         roles = replace(self.roles, features=[*kept], left_out={**self.roles.left_out, **left_out})

@@ -31,7 +31,7 @@ class Labels:
     value_labels: Mapping[str, ValueLabels]
 
     @classmethod
-    def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> "Labels":
+    def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> Labels:
         cells, counts, value_labels = {}, {}, {}
         for part in parts:
             if column := tables[part.table].columns.get(key):

@@ -49,7 +49,7 @@ class Vocabulary:
     case_sensitive: bool = False  # AA and Aa are two names
 
     @classmethod
-    def of(cls, files: Sequence[Counter[str]]) -> "Vocabulary":
+    def of(cls, files: Sequence[Counter[str]]) -> Vocabulary:
         """From the counts of its cells in each file. Two spellings can only be two names if one
         file uses both."""
         variants = [

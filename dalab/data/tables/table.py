@@ -39,7 +39,7 @@ class Table:
     annotations: frozenset[str] = frozenset()  # columns that describe rows: AnnData's obs
     decimal: str = "."
     paths: tuple[Path, ...] = ()  # the user's files behind it
-    original: "Table | None" = None  # as it was read, if its value labels were applied anew
+    original: Table | None = None  # as it was read, if its value labels were applied anew
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -58,7 +58,7 @@ class Table:
                 digest.update("\0".join(column.cells(column.text_rows)).encode())
         return digest.hexdigest()
 
-    def noting(self, *notes: str) -> "Table":
+    def noting(self, *notes: str) -> Table:
         return replace(self, notes=self.notes + notes)
 
     def at(self, row: int, key: str) -> str:
@@ -69,7 +69,7 @@ class Table:
     @classmethod
     def of_matrix(
         cls, name: str, file: str, X: Matrix, y: Array | None, first: int = 1, **options: Any
-    ) -> "Table":
+    ) -> Table:
         if X.ndim < 2 or not all(X.shape) or X.dtype.kind not in "biuf":
             raise InputError(f"{file} holds no matrix of numbers.")
         columns = {str(j): Column(str(j), each) for j, each in enumerate(_split(X, file), first)}

@@ -25,7 +25,7 @@ class ColumnFacts:
     @classmethod
     def of(
         cls, tables: Tables, parts: Sequence[DomainRows], labels: Labels, roles: Roles
-    ) -> "ColumnFacts":
+    ) -> ColumnFacts:
         keys = [key for key in roles.features if key not in roles.kept]
         found = _possible_copies(tables, parts, labels, keys)
         facts = cls({key: {} for key in keys if key in found}, {})

@@ -36,7 +36,7 @@ class Coding:
     as_labels: bool
 
     @classmethod
-    def of(cls, files: Sequence[tuple[Counter[str], ValueLabels]]) -> "Coding":
+    def of(cls, files: Sequence[tuple[Counter[str], ValueLabels]]) -> Coding:
         """From the counts of each file's stored cells, and its value labels."""
         labels = {code: name for _, own in reversed(files) for code, name in own.items()}
         cells = frozenset(cell for counts, _ in files for cell in counts)

@@ -206,7 +206,7 @@ class Adapter(AsNetworkMixin, _Declared):
         return method
 
     def _iterate(
-        self, method: "Adapter", problem: Problem, callback: Callable[[Round], bool | None] | None
+        self, method: Adapter, problem: Problem, callback: Callable[[Round], bool | None] | None
     ) -> Step:
         as_given = np.argsort(problem.order[problem.target])
         limit = getattr(method, "max_iter", None)

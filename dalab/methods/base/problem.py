@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -18,8 +18,6 @@ from dalab.core.reduction import Reduction, Rows, dense, is_wide
 from dalab.core.scaling import FEWEST_ROWS, Scaler, fit_scalers
 from dalab.core.terms import Means
 from dalab.runtime.cache import Memo, fit_memo
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ class Problem:
     def sources_but(self, dropped: Collection[int]) -> dict[int, slice]:
         return {id_: rows for id_, rows in self.domains.items() if id_ > 0 and id_ not in dropped}
 
-    def without(self, dropped: Collection[int]) -> "Problem":
+    def without(self, dropped: Collection[int]) -> Problem:
         """The problem with those sources left out. The others must hold every class."""
 
         def prepare() -> Problem:
@@ -92,11 +90,11 @@ class Problem:
 
         return self.shared(("without", *dropped), prepare) if dropped else self
 
-    def shared(self, name: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, name: Hashable, compute: Callable[[], T]) -> T:
         """A value that all fits of this problem can share. `name` holds all else it depends on."""
         return self.memo((self.key, name), compute)
 
-    def rescaled(self, recipe: str) -> "Problem":
+    def rescaled(self, recipe: str) -> Problem:
         """A problem that the "source" recipe scaled, under another recipe."""
 
         def prepare() -> Problem:

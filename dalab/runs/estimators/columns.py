@@ -29,7 +29,7 @@ class Columns:
     given: tuple[tuple[str, int, tuple[Any, ...]], ...]
 
     @classmethod
-    def of(cls, data: Dataset) -> "Columns | None":
+    def of(cls, data: Dataset) -> Columns | None:
         """None where the features have no names of the user's."""
         if not (encoder := data.encoder) or not encoder.has_header:
             return None

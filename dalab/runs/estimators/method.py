@@ -42,7 +42,7 @@ class Method:
     reference: str = ""  # "module:name", if it is from outside and can be imported
 
     @classmethod
-    def of(cls, given: MethodLike) -> "Method":
+    def of(cls, given: MethodLike) -> Method:
         """Text only ever names one of dalab's own methods."""
         if isinstance(given, Method):
             return given
@@ -63,13 +63,13 @@ class Method:
         return cls.referred_to(given(), reference)
 
     @classmethod
-    def referred_to(cls, estimator: Any, reference: str) -> "Method":
+    def referred_to(cls, estimator: Any, reference: str) -> Method:
         """An estimator as its author set it. One of dalab's own then stands beside the original."""
         method = replace(cls._of_estimator(estimator), reference=reference)
         return method.told_apart() if type(estimator) in METHODS.values() else method
 
     @classmethod
-    def _of_estimator(cls, given: Any) -> "Method":
+    def _of_estimator(cls, given: Any) -> Method:
         if not isinstance(given, BaseEstimator) or not (is_classifier(given) or adapts(given)):
             raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
         name = _name(given)
@@ -94,7 +94,7 @@ class Method:
             raise InputError(f"{name} cannot predict. Put it in a pipeline with a classifier.")
         return cls(name, name, Wrapped(estimator=clone(given)))
 
-    def told_apart(self) -> "Method":
+    def told_apart(self) -> Method:
         """Under the name that its author gave it, beside others of its class."""
         name = self.reference.partition(":")[2]
         return replace(self, id=self.reference, title=f"{self.title} ({name})")
