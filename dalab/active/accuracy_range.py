@@ -54,7 +54,8 @@ def updated(prior: Array, held_out: Array, right: Array) -> Array:
     """The posterior, from the answered rows' held-out confidences and whether each was right."""
     chances = _drifted(held_out.clip(0.003, 0.997))
     likelihood = np.log(np.where(right, chances, 1 - chances)).sum(1)
-    return special.softmax(np.log(prior) + likelihood)
+    posterior = prior * special.softmax(likelihood)
+    return posterior / posterior.sum()
 
 
 def estimate_accuracy(confidence: Array, weights: Array, n_source: int) -> Estimate:

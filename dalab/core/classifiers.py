@@ -41,4 +41,4 @@ def train(kind: str, Z: Array, y: Array, penalty: float = 1) -> Classifier:
     from sklearn.linear_model import LogisticRegression
 
     variance = float(Z.var(0, dtype=float).mean()) or 1
-    return LogisticRegression(C=1 / (penalty * variance), max_iter=1000).fit(Z, y)
+    return LogisticRegression(alpha=penalty * variance, max_iter=1000).fit(Z, y)

@@ -61,7 +61,7 @@ class Reweight(Adapter):
         variance = problem.X.var(0, dtype=float).mean() or 1
 
         def regression() -> Any:
-            return LogisticRegression(C=1 / (self.lam * variance), max_iter=1000)
+            return LogisticRegression(alpha=self.lam * variance, max_iter=1000)
 
         X = axes.X
         odds = regression().fit(X, problem.sample_domain < 0).decision_function(X[problem.source])

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from dalab.active import correction
-from dalab.active.accuracy_range import estimate_accuracy
+from dalab.active.accuracy_range import drift_prior, estimate_accuracy, updated, with_rival
 from dalab.active.correction import Correction, Predicted
 from dalab.active.selection import most_informative
 from dalab.active.similarity import Similarity, kernel
@@ -36,7 +36,7 @@ def dense_posterior(known, labels, rows, size):
 def test_the_correction_is_a_gaussian_process(seed, size):
     rows, labels = predicted(seed), np.arange(8) % 3
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(correction, "VARIANCES", [size])
+        patch.setattr(correction, "VARIANCES", {size: 1})
         fitted = Correction.fit(rows[:8], labels, np.ones(1))
     assert np.allclose(fitted(rows), dense_posterior(rows[:8], labels, rows, size), atol=1e-5)
     without_first = dense_posterior(rows[1:8], labels[1:], rows[:1], size)
@@ -65,16 +65,24 @@ def test_the_range_holds_although_only_hard_rows_are_answered(excess):
     for _ in range(30):
         confidence = np.sort(random.uniform(0.5, 0.99, 600))
         right = random.random(600) < expit(logit(confidence) - excess)
-        found = estimate_accuracy(confidence[20:], confidence[:20], right[:20], None)
+        weights = updated(drift_prior("deeper", voted=False), confidence[:20], right[:20])
+        found = estimate_accuracy(confidence[20:], weights, 1000)
         held.append(found.low <= right[20:].mean() <= found.high)
     assert np.mean(held) >= 0.85
 
 
 def test_answers_overrule_an_explained_shift():
-    confidence, none = np.full(500, 0.95), np.zeros(0)
-    trusted = estimate_accuracy(confidence, none, none, 2000)
+    confidence, prior = np.full(500, 0.95), drift_prior("none", voted=False)
+    trusted = estimate_accuracy(confidence, prior, 2000)
     assert trusted.low < 0.95 < trusted.high < trusted.low + 0.1
-    assert estimate_accuracy(confidence, confidence[:20], np.arange(20) < 8, 2000).high < 0.75
+    overruled = updated(prior, confidence[:20], np.arange(20) < 8)
+    assert estimate_accuracy(confidence, overruled, 2000).high < 0.75
+
+
+def test_the_range_reaches_a_rival_explanation_s_accuracy():
+    confidence, prior = np.full(500, 0.95), drift_prior("covariate", voted=False)
+    assert estimate_accuracy(confidence, prior, 2000).low > 0.7
+    assert estimate_accuracy(confidence, with_rival(prior, 0.95, 0.55), 2000).low < 0.55
 
 
 def test_a_temperature_reaches_the_confidence_and_keeps_the_labels():

@@ -71,6 +71,7 @@ def test_labels_may_be_any_values(method, names):
 def test_several_targets_are_scaled_apart(method):
     X, y, domain = shifted(sizes=(60, 60, 60, 60))
     domain[domain == 3] = -2
+    X[domain == -2] += 10  # off the sources' support, or AutoDA may leave it in place
     plain = method(preprocess="standardize").fit(X, y, domain).transduction_
     X[domain == -2] = 5 * X[domain == -2] + 30
     model = method(preprocess="standardize").fit(X, y, domain)

@@ -129,12 +129,44 @@ def test_an_explained_shift_has_a_narrow_range_and_calibrated_probabilities(shap
     assert "rests on the sources" in basis(result)
 
 
-def test_a_deeper_shift_cannot_be_told_without_answers(run):
+def test_a_deeper_shift_has_a_range_that_answers_narrow(run):
     result = dalab.solve(run)
-    assert likely_accuracy(result) == "Cannot tell yet" and "about 20 rows" in basis(result)
+    assert result.estimate[0] <= result.accuracy <= result.estimate[1]
+    assert "Answers narrow it" in basis(result)
     curve = dalab.answer_curve(run, 20).set_index("answers")
     assert curve.chosen[0] == pytest.approx(curve.random[0])
     assert (curve.high - curve.low)[20] < 0.7 * (curve.high - curve.low)[0]
+
+
+def test_the_range_describes_the_model_that_predicted():
+    result = dalab.solve(task("graded", "offset", "auto")[0].set(without="offset"))
+    assert result.estimate[0] <= result.accuracy <= result.estimate[1] < 0.8
+
+
+def test_with_every_row_answered_there_is_nothing_to_estimate():
+    run, target = task("iris")
+    result = dalab.solve(run.with_answers(target.label))
+    assert result.estimate is None and likely_accuracy(result) == "All answered"
+    assert "nothing to estimate" in basis(result) and dalab.ask(result, 1).empty
+
+
+@pytest.mark.parametrize("relabel", [None, {"ant": "bee", "bee": "ant"}])
+def test_answers_never_widen_the_range_without_a_reason(relabel):
+    run, target = task("graded", relabel=relabel)
+    width = np.ptp(np.round(dalab.solve(run).estimate, 2))
+    results = [taught(run, target, count) for count in (1, 2, 5, 20, len(target) - 10)]
+    wider = [np.ptp(np.round(result.estimate, 2)) > width + 1e-9 for result in results]
+    assert any(wider) and wider == ["It has widened, because" in basis(r) for r in results]
+
+
+def test_no_question_repeats_a_row_s_twin():
+    X, y, domain, _ = table("graded", "none")
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    target = pd.concat([frame[domain < 0][:12]] * 10, ignore_index=True)
+    run = dalab.Run(dalab.load({"s": frame[domain > 0], "t": target}), ["s"], ["t"])
+    first = dalab.ask(dalab.solve(run), 5).index
+    rest = dalab.ask(dalab.solve(run.with_answers(target.label[first])), 20).index
+    assert sorted(row % 12 for row in (*first, *rest)) == list(range(12))
 
 
 @pytest.fixture

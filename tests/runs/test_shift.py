@@ -6,11 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from curves import curved
 from samples import clinic, plate, table, write_tables
 from scipy import stats
 
 import dalab
 from dalab.core.two_sample import Discrepancy, kolmogorov_smirnov
+from dalab.reports.shift import size_name, what_to_expect, where
 from dalab.reports.verdict import class_figures, verdict
 
 
@@ -31,7 +33,10 @@ def test_the_changed_column_is_named_in_every_interface(tmp_path, shell):
     shift = dalab.diagnose(dalab.Run(dalab.load(folder), ["a"], ["b"]))
     assert (shift.kind, shift.columns.index[0]) == ("offset", "score")
     assert shift.columns.target_mean["score"] == pytest.approx(moved.score.mean())
-    assert shift.evidence.fits.tolist() == [False, False, True]
+    assert shift.evidence.fits.tolist() == [False, False, False, True]
+    change = moved.score.mean() - whole.score[:150].mean()
+    assert where(shift).startswith(f"score (+{change:.2g}) moved; the other")
+    assert where(shift) in shell("diagnose", folder)
 
     assert json.loads(shell("diagnose --json", folder))["columns"][0]["column"] == "score"
     assert shift.sentence in shell("diagnose", folder)
@@ -59,6 +64,64 @@ def test_rows_of_a_new_class_are_flagged():
     assert flags[-8:].all() and flags[:-8].mean() < 0.02
 
 
+def test_a_new_cluster_is_flagged_among_many_noisy_columns():
+    random, y = np.random.default_rng(0), np.r_[np.arange(600) % 3, [3] * 50]
+    X = 0.4 * random.normal(size=(4, 800))[y] + random.normal(size=(650, 800))
+    domain = np.repeat([1, -1], [350, 300])
+    flags = dalab.diagnose(run_on(X + 0.3 * (domain < 0)[:, None], y, domain)).unfamiliar
+    assert flags[-50:].mean() > 0.8 and flags[:-50].mean() < 0.05
+
+
+def test_covariate_shift_is_named_with_its_rival_and_moves_nothing():
+    run = run_on(*curved("wave", "narrow", 2, 0))
+    shift, result = dalab.diagnose(run), dalab.solve(run)
+    assert (shift.kind, shift.rival) == ("covariate", "offset") and shift.outside < 0.05
+    assert "An offset fits too" in shift.sentence and result.accuracy > 0.95
+    assert np.array_equal(result.predictions, dalab.solve(run.unadapted()).predictions)
+    assert shift.estimate == result.estimate and shift.estimate[0] < 0.75
+
+
+def test_the_size_grows_with_the_shift_and_no_column_moves_without_one():
+    same, aside, moved = (
+        dalab.diagnose(run_on(*curved("ring", kind, 4, 0))) for kind in ("none", "aside", "offset")
+    )
+    assert same.size < 0.56 < aside.size < 0.9 < moved.size and size_name(same) == "Negligible"
+    assert where(same) == "No column moved." and same.outside < 0.05 < 0.25 < moved.outside
+    assert f"about {same.source_accuracy:.0%} on the sources" in what_to_expect(same)
+
+
+@pytest.mark.parametrize(("column", "said"), [(0, "classifier relies"), (3, "hardly relies")])
+def test_whether_the_classifier_relies_on_a_moved_column(column, said):
+    X, y, domain = curved("ring", "none", 4, 0)
+    X[domain < 0, column] += 3
+    assert said in where(dalab.diagnose(run_on(X, y, domain)))
+
+
+def test_the_intervals_of_class_shares_hold_the_true_ones(run):
+    for each in run, run_on(*table("graded", "shares")[:3]):
+        shares, y = dalab.diagnose(each).shares, each.data[each.targets[0]].y
+        true = np.bincount(y) / len(y)
+        assert (shares.low <= true).all() and (true <= shares.high).all()
+        assert (shares.high - shares.low).max() < 0.25
+
+
+def test_a_column_with_many_missing_cells_is_named_and_is_no_shift():
+    X, y, domain, _ = table("blobs", "none")
+    X[(domain < 0) & (np.arange(len(X)) % 5 > 0), 0] = np.nan
+    frame = pd.DataFrame(X).add_prefix("x").assign(label=y)
+    data = dalab.load({"s": frame[domain > 0], "t": frame[domain < 0]})
+    shift = dalab.diagnose(dalab.Run(data, ["s"], ["t"]))
+    assert shift.kind == "none" and "missing in x0 (0% in the sources, 80% here)" in where(shift)
+
+
+def test_several_targets_stand_side_by_side(shell, tmp_path):
+    run = dalab.Run(dalab.load("four-shifts"), ["plain"], ["lopsided", "moved"])
+    found = [dalab.diagnose(run, name) for name in run.targets]
+    assert list(dalab.plot(found).data[0].x) == [shift.size for shift in found]
+    last = shell(run.command("diagnose", "--plot"), tmp_path / "a.html").strip().splitlines()[-2:]
+    assert "Label shift" in last[0] and "An offset" in last[1] and (tmp_path / "a.html").exists()
+
+
 def test_the_nearest_source_is_found():
     run = dalab.Run(dalab.load("blobs"), ["moved 4", "moved 1", "plain"], ["unchanged"])
     assert dalab.diagnose(run).sources.index.tolist() == ["plain", "moved 1", "moved 4"]
@@ -74,8 +137,8 @@ def test_filled_cells_are_no_shift(tmp_path):
 
 def test_the_tests_seldom_reject_a_random_split():
     random = np.random.default_rng(0)
-    splits = [random.standard_t(4, (120, width)).astype("f4") for width in (1, 5, 60) * 20]
-    assert sum(not Discrepancy.between(X[:90], X[90:]).alike for X in splits) <= 3
+    splits = [random.standard_t(4, (120, width)).astype("f4") for width in (1, 5, 60) * 100]
+    assert sum(not Discrepancy.between(X[:90], X[90:]).alike for X in splits) <= 4
     assert not any(Discrepancy.between(X[:60], X[60:] + 1.5).alike for X in splits)
 
 
