@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.errors import count_of
-from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, line
+from dalab.plots.style import ACCENT, MUTED, SCORE, axis, figure, line
 
 
 def answer_curves(table: pd.DataFrame, height: int = 280) -> go.Figure:
@@ -24,6 +24,6 @@ def answer_curves(table: pd.DataFrame, height: int = 280) -> go.Figure:
         height,
         f"Accuracy on the same {count_of(table.scored.iloc[0], 'unanswered row')}",
         xaxis=axis("Answers"),
-        yaxis=axis("Accuracy", **PERCENT),
+        yaxis=axis("Accuracy", **SCORE),
         margin={"l": 8, "r": 8, "t": 34, "b": 70, "pad": 2},
     )

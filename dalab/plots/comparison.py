@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from dalab.plots.style import (
     MUTED,
-    PERCENT,
+    SCORE,
     SERIES,
     axis,
     cycle,
@@ -36,7 +36,7 @@ def scores(summary: pd.DataFrame) -> go.Figure:
         above, below = summary.accuracy_high - values, values - summary.accuracy_low
         trace["error_x"] = {"array": above.tolist(), "arrayminus": below.tolist(), "color": MUTED}
     title = "Accuracy, with its 95% interval" if labelled else "Consistency"
-    x = axis("Target accuracy" if labelled else "Consistency", showgrid=True, **PERCENT)
+    x = axis("Target accuracy" if labelled else "Consistency", showgrid=True, **SCORE)
     y = name_axis(range=[len(summary) - 0.5, -0.5])
     marks = _lowest_rung(summary.not_adapted_accuracy.max()) if labelled else {}
     return figure([trace], 330, title, xaxis=x, yaxis=y, showlegend=False, **marks)
@@ -66,7 +66,7 @@ def convergence(table: pd.DataFrame) -> go.Figure:
             traces.append(line(name, rounds[: len(curve)], curve.tolist(), color))
         elif len(curve) and labelled:
             traces.append(level(name, rounds, curve[0], color))
-    y = axis("Target accuracy" if labelled else "Labels changed", **PERCENT)
+    y = axis("Target accuracy" if labelled else "Labels changed", **SCORE)
     return figure(
         traces,
         330,
@@ -89,5 +89,5 @@ def against_published(table: pd.DataFrame) -> go.Figure:
         traces.append(
             line(f"{column}, {variant}", x, y, cycle(SERIES, i), mode="markers", text=tasks)
         )
-    x_axis, y_axis = axis("Published", **PERCENT), axis("Measured", **PERCENT)
+    x_axis, y_axis = axis("Published", **SCORE), axis("Measured", **SCORE)
     return figure(traces, 460, "Target accuracy", xaxis=x_axis, yaxis=y_axis)

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.methods.base.adapter import Round
-from dalab.plots.style import ACCENT, MUTED, PERCENT, axis, figure, heading, level, line, tag
+from dalab.plots.style import ACCENT, MUTED, PERCENT, SCORE, axis, figure, heading, level, line, tag
 from dalab.runs.ladder import rung_name
 from dalab.runs.result import Result
 
@@ -40,7 +40,7 @@ def progress_curve(
         words.append(
             tag("with answers", 0.6, taught, xanchor="left", yshift=9, font={"color": ACCENT})
         )
-    y = axis("Target accuracy", **PERCENT)
+    y = axis("Target accuracy", **SCORE)
     return figure(
         traces,
         height,

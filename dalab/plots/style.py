@@ -24,6 +24,8 @@ LEGEND = {
     "traceorder": "normal",
 }
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
+# For a score. Around a flat line, Plotly's own range is 100 points either way.
+SCORE = PERCENT | {"autorangeoptions": {"clipmin": -0.04, "clipmax": 1.04}}
 
 
 def plain(text: object) -> str:

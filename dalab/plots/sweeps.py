@@ -12,7 +12,7 @@ from dalab.errors import count_of
 from dalab.methods.params import Value
 from dalab.plots.style import (
     MUTED,
-    PERCENT,
+    SCORE,
     SERIES,
     axis,
     cycle,
@@ -81,7 +81,7 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
         HEIGHT + 10 * len(tasks),
         f"{title}: mean ± deviation over {seeds} seeds" if seeds > 1 else title,
         xaxis=axis(_label(name, run), type="log" if logged else "linear", **ticks),
-        yaxis=axis(SCORES[score].capitalize(), **PERCENT),
+        yaxis=axis(SCORES[score].capitalize(), **SCORE),
         yaxis2={"overlaying": "y", "visible": False, "range": [0, 1]},
     )
 

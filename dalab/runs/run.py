@@ -92,6 +92,14 @@ class Run(Task):
         return {**self.defaults, **self.params}
 
     @property
+    def max_rounds(self) -> int:
+        """An outside estimator fits in one round, whatever its own `max_iter` counts."""
+        if isinstance(self.algorithm.prototype, Wrapped):
+            return 1
+        limit = self.settings.get("max_iter", 1)
+        return 1 if isinstance(limit, str) else max(1, int(limit))
+
+    @property
     def fit_key(self) -> tuple[object, ...]:
         """All that decides the fit."""
         return self.task_key, self.algorithm.key, tuple(self.settings.items()), self._columns

@@ -73,13 +73,13 @@ def rung_at_hand(run: Run, nearest: Result) -> Result:
 
 def fit_live(run: Run, rung: Result, curve: Place | None, report: Report) -> Result:
     """Fit the run, drawing its rounds as they arrive."""
-    rounds = int(run.settings.get("max_iter", 1))
     history: list[Round] = []
     drawn = time.monotonic()
 
     def on_round(entry: Round) -> None:
         nonlocal drawn
         history.append(entry)
+        rounds = max(run.max_rounds, entry.number)  # a subclass may set no limit
         report(entry.number / rounds, f"Round {entry.number} of {rounds}")
         if curve and time.monotonic() - drawn > REDRAW and entry.number < rounds:
             with curve:
@@ -91,9 +91,9 @@ def fit_live(run: Run, rung: Result, curve: Place | None, report: Report) -> Res
 
 
 def show_curve(result: Result, rung: Result, key: str = "") -> None:
-    rounds = int(result.run.settings.get("max_iter", 1))
     history, taught = result.model.history_, result.accuracy if result.run.answers else None
-    chart(progress_curve(history, rung, rounds, taught=taught), "accuracy-per-iteration", key)
+    figure = progress_curve(history, rung, len(history), taught=taught)
+    chart(figure, "accuracy-per-iteration", key)
 
 
 def show_scores(result: Result) -> None:

@@ -27,8 +27,9 @@ def pick_grid(run: Run) -> Grid:
     declared = run.algorithm.parameters()
     titles = {name: param.title for name, param in declared.items()}
     columns, grid = st.columns(4), {}
+    usual = "max_iter" if run.max_rounds > 1 and "lam" not in titles else "lam"
     with columns[0]:
-        first = widgets.menu("vary", "Vary", titles, "lam" if "lam" in titles else "max_iter")
+        first = widgets.menu("vary", "Vary", titles, usual)
     del titles[first]
     with columns[2]:
         second = widgets.menu("by", "Against", {NOTHING: "Nothing (curves)"} | titles)

@@ -1,7 +1,7 @@
 import sys
 
 import pytest
-from browsing import ROOT, back, metric, plot, press, select, serving, slide, traces, visit
+from browsing import DALAB, ROOT, back, metric, plot, press, select, serving, slide, traces, visit
 
 import dalab
 
@@ -85,3 +85,13 @@ def test_two_visitors_use_umap_at_once(new_page, app):
     for page in first, second:
         plot(page, "embeddings").get_by_text("UMAP 2").wait_for(timeout=240_000)
         assert not page.get_by_test_id("stException").all_inner_texts()
+
+
+def test_an_outside_estimator_and_a_flat_curve_take_one_round(page, tmp_path):
+    with serving([*DALAB, "--method", "sklearn.svm:SVC"], tmp_path) as (url, _):
+        for method in "SVC", "auto":
+            visit(page, f"{url}/?data=four-shifts&target=same&method={method}&view=pca")
+            x, y = plot(page, "curve").evaluate(
+                "g => [g._fullLayout.xaxis.range, g._fullLayout.yaxis.range]"
+            )
+            assert x[1] < 2 and -0.05 < y[0] < y[1] < 1.05
