@@ -54,6 +54,15 @@ def _flag(keyword: str) -> str:
     return "--of" if keyword == "target" else flag(keyword)
 
 
+def _explained(error: Exception) -> str | None:
+    """The message of an error that the user can correct."""
+    if isinstance(error, InputError):
+        return error.worded(_flag)
+    from dalab.runs.estimators.importing import own_fault
+
+    return own_fault(error) or (str(error) if isinstance(error, OSError) else None)
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not arguments or arguments[0] not in (*get_group(app).commands, "--help", "--version"):
@@ -62,7 +71,8 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="dalab", obj=arguments)  # for a command that repeats itself
-    except (InputError, OSError) as error:
-        words = error.worded(_flag) if isinstance(error, InputError) else error
+    except Exception as error:
+        if not (words := _explained(error)):
+            raise
         typer.echo(f"Error: {words}", err=True)
         sys.exit(2)

@@ -6,8 +6,11 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 
+from sklearn.utils._param_validation import InvalidParameterError
+
 from dalab.core import reduction
 from dalab.core.arrays import Array
+from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter, Round
 from dalab.runs.estimators.importing import missing_import
 from dalab.runs.run import Run
@@ -46,6 +49,8 @@ def new_fit(run: Run, callback: Callback | None = None) -> Fit:
             model.fit(X, y, sample_domain, callback, **({} if mask is None else {"missing": mask}))
         except ImportError as error:
             raise missing_import(run.algorithm.title, error) from error
+        except InvalidParameterError as error:
+            raise InputError(f"{run.algorithm.as_option}: {error}") from error
         return Fit(model, time.perf_counter() - start)
 
 

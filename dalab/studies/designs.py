@@ -17,7 +17,7 @@ from dalab.errors import InputError
 from dalab.methods.params import Value
 from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.ladder import is_rung
-from dalab.runs.run import Run
+from dalab.runs.run import Run, show
 from dalab.studies.engine import Options, evaluate
 from dalab.studies.published import published_figures, published_tasks
 from dalab.studies.rungs import best_rung, common_name
@@ -200,6 +200,25 @@ def _published_change(trial: Trial) -> float | None:
     return figures[f"without {'lambda' if name == 'lam' else name}"] - figures[""]
 
 
+def _differences(run: Run, methods: Sequence[Run]) -> list[str]:
+    """As name=value, what tells a run's method from the others of its class."""
+
+    def values(each: Run) -> dict[str, str]:
+        own, algorithm = {n: show(v) for n, v in each.params.items()}, each.algorithm
+        return own if algorithm.built_in else algorithm.given_values() | own
+
+    others = [values(each) for each in methods if each.method == run.method and each != run]
+    if not others:
+        return []
+    return [
+        f"{name}={value}"
+        for name, value in values(run).items()
+        if any(
+            other.get(name, None if run.algorithm.built_in else value) != value for other in others
+        )
+    ]
+
+
 def compare(
     runs: Runs,
     methods: Sequence[MethodLike],
@@ -212,7 +231,7 @@ def compare(
 
     A method is an id, or any dalab, SKADA or scikit-learn estimator or its class. One other than
     the run's own takes its defaults, or its preset if the run has one. `single_sources` adds a row
-    for each source alone.
+    for each source alone. Methods of one class are titled with the parameters that differ.
     """
     if isinstance(methods, str) or not methods:
         raise InputError("Choose at least one method, in a list.")
@@ -222,23 +241,28 @@ def compare(
         for m in methods
     ]
     trials, is_a_rung = [], False
+    titles: dict[str, str] = {}  # by id, the same on every task
     for run in _each(runs):
         times: Counter[str] = Counter()
-        for method in dict.fromkeys(run.using(each) for each in made):
+        distinct = list(dict.fromkeys(run.using(each) for each in made))
+        for method in distinct:
             times[method.method] += 1
             number = f" {times[method.method]}" if times[method.method] > 1 else ""
             # A rung learns nothing from answers.
             taught = ", with answers" * (method.learns and method.method == "source-only")
-            names = {
-                "method": method.method + number,
-                "title": method.algorithm.title + number + taught,
-            }
+            id_, title = method.method + number, method.algorithm.title
+            if differences := _differences(method, distinct):
+                title += f" ({', '.join(differences)})"
+            titles.setdefault(id_, title + number * (title in titles.values()))
+            own = [f"{name}={show(value)}" for name, value in method.params.items()]
+            settings = " ".join(dict.fromkeys([*own, *differences]))
+            names = {"method": id_, "title": titles[id_] + taught, "settings": settings}
             is_a_rung |= is_rung(method) and not number
             whole, *alone = _source_trials(method, False)
             for trial in [whole, *alone] if single_sources else [whole]:
                 trials.append(replace(trial, tags={**trial.tags, **names}))
     table = evaluate(repeated(trials, seeds), **options)
     if is_a_rung:
-        own = table.method == "source-only"
-        table.loc[own, "title"] = common_name(table.scaled_rung[own])
+        rung = table.method == "source-only"
+        table.loc[rung, "title"] = common_name(table.scaled_rung[rung])
     return with_deviations(with_intervals(table))

@@ -198,11 +198,60 @@ def test_methods_named_by_a_command_keep_their_settings(tmp_path, monkeypatch, s
 
 
 def test_two_settings_of_one_class_stay_apart(run):
-    methods = [dalab.TCA(n_components=2), dalab.TCA, LogisticRegression(C=1e-4), LogisticRegression]
-    table = dalab.compare(run, methods)
-    titles = ["TCA", "TCA 2", "LogisticRegression", "LogisticRegression 2"]
+    scaled = [make_pipeline(StandardScaler(), SVC(gamma=gamma)) for gamma in (1e-4, "scale")]
+    table = dalab.compare(run, [dalab.TCA(n_components=2), dalab.TCA, SVC(C=0.1), SVC, *scaled])
+    titles = ["TCA (n_components=2)", "TCA", "SVC (C=0.1)", "SVC (C=1)"]
+    titles += [f"StandardScaler+SVC (svc__gamma={gamma})" for gamma in ("0.0001", "scale")]
     assert readable(summarize(table)).Method.tolist() == titles
-    assert table.accuracy.nunique() == 4 and " & ".join(titles) in to_latex(table)
+    assert table.settings.tolist()[:4] == ["n_components=2", "", "C=0.1", "C=1"]
+    assert table.accuracy[:4].nunique() == 4
+    assert " & ".join(titles).replace("_", r"\_") in to_latex(table)
+
+
+def test_models_that_differ_in_no_parameter_are_numbered(run):
+    models = [GaussianNB().fit(run.data[name].X, run.data[name].y) for name in ("clean", "bold")]
+    table = dalab.compare(run, [FrozenEstimator(model) for model in models])
+    assert table.title.tolist() == ["GaussianNB, frozen", "GaussianNB, frozen 2"]
+
+
+def test_an_outside_estimator_s_iterations_are_not_rounds(run):
+    assert [run.using(each).max_rounds for each in (SVC, SGDClassifier, "jda")] == [1, 1, 10]
+
+
+MISTYPED = """from sklearn.naive_bayes import GaussianNB
+class Mine(GaussianNB):
+    def __init__(self, size=1):
+        super().__init__()
+        self.size = size
+    def fit(self, X, y):
+        return super().fit(X, y)
+    def predict(self, X):
+        return super().predict(X)
+"""
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("(GaussianNB):", "(GaussianNB)", "typo.py, line 2: SyntaxError"),
+        ("(GaussianNB)", "(GausianNB)", "typo.py, line 2: NameError"),
+        ("import GaussianNB", "import Gaussian", "typo.py, line 1: ImportError"),
+        ("from sklearn", "from sklaern", "typo.py, line 1: An import in typo failed"),
+        ("= size", "= sise", "typo.py, line 5: NameError"),
+        ("self.size", "self.sise", "typo:Mine: AttributeError"),
+        ("class Mine", "Mine = GaussianNB(priors='even')\nclass Other", "typo:Mine: The 'priors'"),
+        (".fit(X, y)", ".fit(X, y[1:])", "typo.py, line 7: ValueError"),
+        (".predict(X)", ".predcit(X)", "typo.py, line 9: AttributeError"),
+    ],
+)
+def test_a_typo_in_one_s_own_file_is_reported_briefly(
+    right, wrong, words, tmp_path, monkeypatch, shell
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "typo.py").write_text(MISTYPED.replace(right, wrong))
+    printed = shell("run digits --method typo:Mine", code=2)
+    sys.modules.pop("typo", None)
+    assert words in printed and len(printed.splitlines()) <= 2
 
 
 def test_what_is_no_method_is_refused(run):

@@ -5,6 +5,7 @@ URL, an upload or a settings file.
 """
 
 import sys
+import traceback
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,12 +42,46 @@ def _import(text: str) -> Method:
         if isinstance(given, BaseEstimator):
             return Method.referred_to(given, reference)
         method = Method.of(given)
-    except ImportError as error:
+    except InputError:
+        raise
+    except ModuleNotFoundError as error:
         if f"{module_name}.".startswith(f"{error.name}."):
             raise InputError(f"No module is named {module_name!r}, here or installed.") from None
         raise missing_import(module_name, error) from error
+    except Exception as error:
+        raise InputError(own_fault(error) or f"{text}: {_named(error)}") from error
     return method if method.built_in else replace(method, reference=reference)
 
 
 def missing_import(importer: str, error: ImportError) -> InputError:
-    return InputError(f"An import in {importer} failed: {error}. Install it beside dalab.")
+    words = f"An import in {importer} failed: {error}. Install it beside dalab."
+    return InputError(_located(error, words) or words)
+
+
+def own_fault(error: Exception) -> str | None:
+    """The error with its file and line, if it arose in the user's own code."""
+    return _located(error, _named(error))
+
+
+def _named(error: Exception) -> str:
+    """With Python's own "Did you mean", where it has one."""
+    lines = traceback.format_exception_only(error)
+    return (lines[-1] if isinstance(error, SyntaxError) else "".join(lines)).strip()
+
+
+def _located(error: Exception, words: str) -> str | None:
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [(frame.filename, frame.lineno, frame.line) for frame in frames]
+    if isinstance(error, SyntaxError) and error.filename:
+        places.append((error.filename, error.lineno, error.text))
+    for file, number, code in reversed(places):
+        if _is_own(Path(file)):
+            return f"{file}, line {number}: {words}\n    {(code or '').strip()}".rstrip()
+    return None
+
+
+def _is_own(file: Path) -> bool:
+    """Neither dalab's, Python's nor an installed package's."""
+    others = Path(__file__).parents[2], Path(traceback.__file__).parent
+    installed = {"site-packages", "dist-packages"} & {*file.parts}
+    return file.is_file() and not installed and not any(map(file.is_relative_to, others))

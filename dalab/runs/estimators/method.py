@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from textwrap import shorten
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone, is_classifier
@@ -31,6 +32,7 @@ MAIN_CONTROLS = 4
 MINOR = {"coef0", "degree", "intercept_scaling", "max_iter", "tol"}  # seldom worth a main control
 # Parameters that change no result, and names that a run's own fields have.
 HIDDEN = {"copy", "memory", "n_jobs", "random_state", "verbose", "warm_start", "cache_size"}
+PART_LISTS = {"estimators", "steps", "transformer_list", "transformers"}
 RESERVED = {"data", "source", "target", "method", "preset", "preprocess", "task", "seed", "trial"}
 
 
@@ -165,6 +167,16 @@ class Method:
         values = self.prototype.get_params()
         return {name: p.check(name, values[path]) for name, (path, p) in self._declared.items()}
 
+    def given_values(self) -> dict[str, str]:
+        """Each parameter of the estimator and of its parts, as text. A part shows as its class."""
+        given = self.estimator
+        given = given.estimator if isinstance(given, FrozenEstimator) else given
+        return {
+            name: _written(value)
+            for name, value in given.get_params().items()
+            if name.rpartition("__")[2] not in PART_LISTS
+        }
+
     def build(self, settings: Mapping[str, Value]) -> Adapter:
         values = {path: p.native(settings[name]) for name, (path, p) in self._declared.items()}
         return clone(self.prototype).set_params(**values)
@@ -199,6 +211,14 @@ def _name(estimator: Any) -> str:
     if isinstance(estimator, Pipeline):
         return "+".join(_name(step) for _, step in estimator.steps if hasattr(step, "fit"))
     return type(_unwrapped(estimator)).__name__.removesuffix("Adapter") or "Adapter"
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, BaseEstimator):
+        return _name(value)
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return shorten(str(getattr(value, "__name__", value)), 40, placeholder="…")
 
 
 def _unwrapped(step: Any) -> Any:
