@@ -55,3 +55,8 @@ def test_help_imports_nothing_heavy():
     assert not [
         name for name in ("sklearn", "plotly", "numpy", "streamlit") if f" {name}" in imports
     ]
+
+
+def test_means_over_tasks_say_where_each_task_s_figures_are(shell, tmp_path):
+    line = "compare moons --task all --method source-only"
+    assert "--out" in shell(line) and "--out" not in shell(line, "--out", tmp_path / "table.csv")

@@ -105,6 +105,7 @@ def ablate(
     _print(means.reset_index(), shown)
     if words := ladder_words(table):
         echo(words)
+    _offer_rows(runs, out)
     _finish(table)
 
 
@@ -150,6 +151,7 @@ def compare(
     _print(comparison.readable(means))
     if scope := comparison.scope(means):
         echo(scope)
+    _offer_rows(runs, out)
     _finish(table)
 
 
@@ -259,6 +261,11 @@ def _write(table: pd.DataFrame, out: Path | None, plot: Path | None) -> None:
         write(out, to_csv(table))
     if not table.error.all():
         write_plot(table, plot)
+
+
+def _offer_rows(runs: list[Run], out: Path | None) -> None:
+    if len(runs) > 1 and not out:
+        echo("For each task's own figures, add --out table.csv.")
 
 
 def _finish(table: pd.DataFrame) -> None:
