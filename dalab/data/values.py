@@ -30,9 +30,10 @@ def given_columns(data: Dataset, domain: Domain, most: int | None = None) -> dic
 def values_of(
     data: Dataset, domain: Domain, rows: Sequence[int] | Array, most: int, as_text: bool = False
 ) -> pd.DataFrame:
-    """Those rows' cells. Numeric features are numbers, unless all are wanted as written."""
+    """Those rows' cells. Numeric features are numbers, unless all are wanted as text to read."""
     at, encoder, cells = domain.table_rows[np.asarray(rows, int)], data.encoder, {}
     for key, each in given_columns(data, domain, most).items():
         numeric = not as_text and (encoder is None or encoder.is_numeric(key))
-        cells[each.title] = each.numbers[at] if numeric else each.cells(at)
+        text = each.shown if as_text else each.cells
+        cells[each.title] = each.numbers[at] if numeric else text(at)
     return pd.DataFrame(cells, index=range(len(at)))

@@ -121,19 +121,27 @@ def _offer_stand_in(result: Result) -> None:
 def _show_row(result: Result, position: int) -> None:
     data, asked = result.run.data, result.run.target_row(position)
     near = inspection.nearest_sources(result, position, NEIGHBORS)
-    names = [data.class_name(d.y[i]) for d, i in near if d.y is not None]
+    names = [_titled(data.class_name(d.y[i])) for d, i in near if d.y is not None]
     if has_pictures(data):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.image(thumbnails(data, [asked], 130) or "", width=130)
-            for each, name in zip(near, names, strict=True):
-                st.image(thumbnails(data, [each], 80) or "", f"near: {literal(name)}", width=80)
+            with st.container(gap="xsmall"):
+                st.caption("Its nearest source rows")
+                with st.container(horizontal=True):
+                    for each, name in zip(near, names, strict=True):
+                        st.image(thumbnails(data, [each], 64) or "", literal(name), width=64)
         return
     rows = pd.concat(values_of(data, d, [i], COLUMNS, as_text=True) for d, i in [asked, *near])
-    titles = ["This row", *(f"Near: {name}" for name in names)]
+    titles = ["This row", *(f"Neighbour: {name}" for name in names)]
     cells = rows.fillna("").map(lambda cell: f"<div>{escape(cell)}</div>").set_axis(titles)
     table = cells.rename(index=escape, columns=escape)
     table.columns.name = f"{table.shape[1]} columns →" if table.shape[1] > FITTING_COLUMNS else None
     st.html(table.to_html(border=0, classes="given", escape=False))
+
+
+def _titled(name: str) -> str:
+    """A bare number could be taken for a distance."""
+    return f"class {name}" if NUMBER.fullmatch(name) else name
 
 
 def keys_of(sources: list[str], new: list[str]) -> dict[str, str]:
@@ -162,6 +170,8 @@ def _offer_classes(result: Result, answers: Answers, position: int, entry: Entry
     for label in shown:
         give = partial(answering.reply, data_name, replace(entry, answer=label))
         shortcut, key = keys[names[label]] or None, _key(f"class-{label!r}", entry)
+        if shortcut == names[label].upper():
+            key = f"own-key-{key}"  # frame.css hides a key that repeats the label
         widgets.button(literal(names[label]), key, give, shortcut=shortcut)
     typed = widgets.bind(
         _key("other", entry), None, partial(answering.give_typed, data_name, entry)

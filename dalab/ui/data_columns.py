@@ -165,5 +165,5 @@ def _preview(tables: list[Table]) -> None:
         rows = np.arange(min(len(table), PREVIEW[0]))
         columns = list(table.columns.values())
         shown = columns if len(columns) <= PREVIEW[1] else columns[: PREVIEW[1] - 3] + columns[-3:]
-        frame = pd.DataFrame({column.title: column.cells(rows) for column in shown})
+        frame = pd.DataFrame({column.title: column.shown(rows) for column in shown})
         tab.dataframe(frame, hide_index=True, row_height=26, height="content")

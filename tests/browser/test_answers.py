@@ -55,6 +55,7 @@ def saved_answers(page):
 def test_answering_by_key_then_skipping_undoing_and_moving_on(page, app):
     run = dalab.Run(dalab.load("digits"), ["slanted"], ["bold"], "jda")
     visit(page, app + LINK)
+    assert page.locator(".st-key-choices button").first.inner_text().strip() == "0"
     for number in 1, 2, 3:
         (row,) = dalab.ask(dalab.solve(run), 1).index
         assert asked(page) == (str(number), str(row + 1))

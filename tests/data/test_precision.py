@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy import sparse
 
@@ -10,6 +11,7 @@ from dalab.core import reduction
 from dalab.data import matrices
 from dalab.data.readers import large
 from dalab.data.tables import encoder
+from dalab.data.tables.cells import Column
 
 DOMAIN = np.repeat([1, -1], 200)
 
@@ -60,3 +62,16 @@ def test_files_show_their_own_values_and_later_rows_agree(is_large, tmp_path, mo
     later = dalab.label_later(result, tmp_path / "b.csv")
     assert later.prediction.tolist() == result.predictions.tolist()
     assert later.unfamiliar.mean() < 0.1
+
+
+def test_cells_are_shown_without_rounding_error():
+    cells = {
+        "1.6800000000000002": "1.68",
+        "-0.29999999999999993": "-0.3",
+        "1,6800000000000002": "1,68",
+        "2.9999999999999996": "3",
+    }
+    cells |= {cell: cell for cell in ("1.50", "0.00000012", "3.141592653589793", "007", "a", "")}
+    column = Column("x", np.zeros(len(cells)), pa.array(list(cells)))
+    assert column.shown(np.arange(len(cells))) == list(cells.values())
+    assert Column("x", np.array([0.1 + 0.2])).shown(np.arange(1)) == ["0.3"]

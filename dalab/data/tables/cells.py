@@ -1,5 +1,6 @@
 """A column of cells, as numbers and as they were written."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +12,8 @@ import pyarrow.compute as pc
 
 from dalab.data.matrices import Array
 from dalab.data.tables.spelling import tidy
+
+ROUNDING_ERROR = re.compile(r"-?(?=.{17})\d+[.,]\d*(0{6}|9{6})\d{1,3}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,13 @@ class Column:
             return self.text.take(rows).to_numpy(zero_copy_only=False)
         return np.array([_written(number) for number in self.numbers[rows]], object)
 
+    def shown(self, rows: Array) -> list[str]:
+        """Those rows' cells for reading: 1.6800000000000002 shows as 1.68."""
+        return [
+            _rounded(cell) if cell and ROUNDING_ERROR.fullmatch(cell) else cell
+            for cell in self.cells(rows)
+        ]
+
     def as_ids(self) -> Array:
         """Whole numbers where the file holds them as such, and otherwise the text."""
         if (
@@ -100,3 +110,8 @@ def _written(number: np.floating) -> str:
     if np.isnan(number):
         return ""
     return str(int(number)) if number.is_integer() and abs(number) < 2**53 else str(number)
+
+
+def _rounded(cell: str) -> str:
+    text = np.format_float_positional(float(cell.replace(",", ".")), 13, fractional=False, trim="-")
+    return text.replace(".", ",") if "," in cell else text
