@@ -36,6 +36,7 @@ words, formula = st.columns([3, 2] if scene.formula else [99, 1], vertical_align
 words.write(scene.text)
 if scene.formula:
     formula.latex(scene.formula)
+    formula.caption(scene.symbols)
 with st.container(horizontal=True):
     query = query_for(scene.run, scene.run.data.id)
     explore, shift = (partial(state.go, page, query) for page in ("explore", "shift"))

@@ -98,12 +98,15 @@ def four_shifts() -> Dataset:
     many = [sample("lopsided", seed) for seed in (2, 3)]
     X, y = np.concatenate([d.X for d in many]), np.arange(600) % 3
     kept = (y == 0) | (np.arange(600) < 45)
+    pool = np.concatenate([sample("central", seed).X for seed in (6, 7)])
+    central = np.hypot(*pool.T) < 1
     domains = [
         sample("plain", 0),
         sample("same", 1),
         Domain("lopsided", X[kept], y[kept]),
+        Domain("central", pool[central], y[central]),
         sample("moved", 4, move=1),
-        sample("turned", 5, turn=40),
+        sample("turned", 5, turn=50),
     ]
     about = "Three blobs in the plane, with one target for each kind of shift."
     task = ("plain",), ("lopsided",)

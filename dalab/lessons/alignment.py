@@ -9,6 +9,10 @@ from dalab.reports.verdict import verdict
 from dalab.runs.run import Run
 
 STEPS = {"η = 0 (TCA)": 0, "η = 0.1": 0.1, "η = 0.25": 0.25, "η = 0.5 (JDA)": 0.5}
+SYMBOLS = (
+    r"$\bar z_s$ and $\bar z_t$ are the source's and the target's means after the projection. "
+    "With $c$, they are the means of that class, one of $C$."
+)
 
 
 def scene(step: str) -> Scene:
@@ -26,25 +30,29 @@ def scene(step: str) -> Scene:
         "class gap": after.class_gap / before.class_gap,
         "accuracy": after.accuracy,
     }
+    finding = verdict(after.result).finding.replace(run.algorithm.title, "It")
     text = (
-        f"The gap between the two means is now **{facts['mean gap']:.0%}** of what it was, and the "
-        f"gaps between the classes (the lines) are **{facts['class gap']:.0%}**. The target's true "
-        "classes colour the picture, but the method only has its own guesses. Accuracy is "
-        f"**{after.accuracy:.1%}**. {verdict(after.result).finding}"
+        f"The gap between the two domains' means is **{facts['mean gap']:.0%}** of what it was. "
+        f"The gaps between each class's two means are **{facts['class gap']:.0%}** of "
+        "what they were; the lines show them roughly. The colours are the true classes, but "
+        "for the target the method has "
+        f"only its guesses. Accuracy is **{after.accuracy:.1%}**. {finding} That baseline scales "
+        "each domain separately, and takes the nearest source sample's class."
     )
     formula = (
         r"(1-\eta)\,\lVert \bar z_s-\bar z_t\rVert^2"
         r"+\eta\,\tfrac1C\textstyle\sum_c\lVert \bar z_{s,c}-\bar z_{t,c}\rVert^2"
     )
     picture = embeddings(run.data, before.points, panels, "class", "t-SNE", HEIGHT, gaps)
-    return Scene(run, picture, text, facts, formula)
+    return Scene(run, picture, text, facts, formula, SYMBOLS)
 
 
 LESSON = Lesson(
     "Means, then classes",
-    "TCA looks for a view of the data in which both domains have the same mean. JDA also guesses "
-    "the target's classes, brings each class's two means together, and guesses again. The weight "
-    "η goes from the first aim alone to both alike.",
+    "Transfer component analysis (**TCA**) projects the data so that both domains have the same "
+    "mean. Joint distribution adaptation (**JDA**) also guesses the target's classes, brings each "
+    "class's two means together, and guesses again. At η = 0 only the domains' means count. At "
+    "η = 0.5 the classes' means count as much.",
     "Weight on the classes",
     list(STEPS),
     "η = 0 (TCA)",

@@ -11,7 +11,7 @@ COUNTS = 5, 10, 20, 40
 
 
 def scene(count: str) -> Scene:
-    run = Run(load("digits"), ["slanted"], ["bold"], "td-ddc")
+    run = Run(load("digits"), ["bold"], ["slanted"], "source-only")
     table = answer_curve(run, int(count))
     first, last = table.iloc[0], table.iloc[-1]
     facts = {
@@ -22,8 +22,8 @@ def scene(count: str) -> Scene:
         "width": last.high - last.low,
     }
     text = (
-        f"{bought(table)}  \nThat range needs none of the other labels. It comes from "
-        "cross-validation on the answers, so they serve both to learn and to test."
+        f"{bought(table)}  \nThe lines need every true label, which a real target lacks. The "
+        "shaded range needs only the answers: it estimates the accuracy with chosen rows."
     )
     figure = answer_curves(table, HEIGHT).update_xaxes(range=[-1, COUNTS[-1] + 1])
     return Scene(run, figure, text, facts)
@@ -31,12 +31,13 @@ def scene(count: str) -> Scene:
 
 LESSON = Lesson(
     "Active learning",
-    "Under a deep shift, nothing in the unlabelled rows tells how accurate the predictions are. "
-    "A few labels do, and they correct errors too. In **active learning**, the program chooses "
-    "the rows to label: uncertain ones that resemble many others. Here the true labels answer for "
-    "you; in Explore's **Answer** panel, you do.",
+    "A classifier trained on bold digits is used on slanted ones. Without target labels, its "
+    "accuracy there is known only roughly. A few labels, or **answers**, narrow that range and "
+    "correct errors too. In **active learning**, the program chooses the rows to label: uncertain "
+    "ones that resemble many others. Here the true labels answer for you; in Explore's **Answer** "
+    "panel, you do.",
     "Answers",
     [str(count) for count in COUNTS],
-    "20",
+    "40",
     scene,
 )

@@ -12,6 +12,10 @@ from dalab.runs.run import Run
 
 WEIGHTS = {"Neither": (0, 0), "Laplacian": (20, 0), "Hessian": (0, 10), "Both": (20, 10)}
 LINKS = 5
+SYMBOLS = (
+    r"$f_i$ is the score of sample $z_i$. $i\sim j$ are linked samples, and $w_{ij}$ is their "
+    r"link's strength. $\nabla^2f$ is the curvature. $\rho$ and $\omega$ weight the two terms."
+)
 
 
 def _measure(choice: str) -> tuple[View, np.ndarray, np.ndarray, dict[str, float]]:
@@ -38,7 +42,9 @@ def scene(choice: str) -> Scene:
     xy, facts = view.points.X, facts | {"bending": facts["bending"] / plain["bending"]}
     lines = [
         links("link", xy[edges[~cut, 0]], xy[edges[~cut, 1]], "rgba(138,144,153,0.3)", width=1),
-        links("link across a boundary", xy[edges[cut, 0]], xy[edges[cut, 1]], BAD, width=2.5),
+        links(
+            "link between predicted classes", xy[edges[cut, 0]], xy[edges[cut, 1]], BAD, width=2.5
+        ),
     ]
     panel = Panel(
         "<b>Predicted classes, and the neighbour graph</b>", xy, view.points.predicted(view.result)
@@ -47,21 +53,27 @@ def scene(choice: str) -> Scene:
         view.result.run.data, view.points, [panel], "prediction", "feature", HEIGHT, lines
     )
     text = (
-        f"**{facts['cut']}** links join samples of different predicted classes; with neither term "
-        f"there are {plain['cut']}. The scores bend **{facts['bending']:.2f}** times as much. "
-        f"Accuracy is **{facts['accuracy']:.0%}**, against {plain['accuracy']:.0%}."
+        f"**{facts['cut']}** links (orange) join samples of different predicted classes, and "
+        f"accuracy is **{facts['accuracy']:.0%}**."
     )
+    if choice != "Neither":
+        text += (
+            f" With neither term, those figures are {plain['cut']} and {plain['accuracy']:.0%}. "
+            f"The scores' curvature is **{facts['bending']:.2f}** times what it is with neither."
+        )
     formula = (
         r"\rho\textstyle\sum_{i\sim j}w_{ij}(f_i-f_j)^2+\omega\sum_i\lVert\nabla^2f(z_i)\rVert^2"
     )
-    return Scene(view.result.run, picture, text, facts, formula)
+    return Scene(view.result.run, picture, text, facts, formula, SYMBOLS)
 
 
 LESSON = Lesson(
-    "ICDAV's two graphs",
-    "ICDAV links each sample to its nearest neighbours. The **Laplacian** charges the classifier "
-    "when linked samples get different scores, so labels spread along a moon instead of across the "
-    "gap. The **Hessian** charges it only when the scores bend, so they may still rise steadily.",
+    "ICDAV's two graph terms",
+    "The method ICDAV gives each sample a **score** for each class, and predicts the highest. It "
+    "also links each sample to its nearest neighbours. The **Laplacian** term is a penalty on "
+    "linked samples with different scores, so labels spread along each crescent and not across "
+    "the gap. The **Hessian** term is a penalty on **curvature**: scores may rise steadily along "
+    "the links, but their slope should not change.",
     "Graph terms",
     list(WEIGHTS),
     "Laplacian",

@@ -13,8 +13,12 @@ from dalab.runs.shift import diagnose
 
 # Each case's target, and what was done to it.
 CASES = {
-    "Nothing": ("same", "The target is a fresh sample."),
+    "Nothing": ("same", "The target is a fresh sample like the source."),
     "Label shift": ("lopsided", "Most of the target is of one class."),
+    "Covariate shift": (
+        "central",
+        "The target has only samples near the centre. The rule from place to class is the same.",
+    ),
     "An offset": ("moved", "Every target sample has moved to the right."),
     "Something deeper": ("turned", "The target is rotated about its centre."),
 }
@@ -37,8 +41,8 @@ def scene(case: str) -> Scene:
         xaxis={"domain": [0, 0.47]},
         xaxis2=axis("", domain=[0.57, 1], anchor="y2"),
         yaxis2=ACCURACY_AXIS | {"anchor": "x2"},
-    ).add_annotation(heading("<b>Who labels them best</b>", 0.57))
-    lines = [f"{story} Without its labels, the Shift page finds: *{diagnose(run).sentence}*"]
+    ).add_annotation(heading("<b>Accuracy of each method</b>", 0.57))
+    lines = [f"{story} With no target labels, the Shift page finds: *{diagnose(run).sentence}*"]
     for name, found in zip(results, verdicts, strict=True):
         lines.append(f"**{name}:** {found.words.removeprefix(f'{name} ')}")
     return Scene(run, picture, "  \n".join(lines), facts)
@@ -47,9 +51,10 @@ def scene(case: str) -> Scene:
 LESSON = Lesson(
     "Four kinds of shift",
     "Adapting helps only if it corrects what really changed, and otherwise it can do harm. "
-    "**Not adapted** is the best classifier that the source supports, left as it is, and **1-NN** "
-    "takes the nearest source sample's class. A method is judged against the better. AutoDA tests "
-    "the explanations from the simplest, and corrects only the one that fits.",
+    "**Not adapted** is the best classifier trained on the source alone, and **1-NN** "
+    "takes the nearest source sample's class. A method is judged against the better of the two. "
+    "ICDAV always aligns the domains. AutoDA first tests which kind of shift fits, simplest "
+    "first, and corrects only that.",
     "What changed",
     list(CASES),
     "Label shift",

@@ -14,7 +14,7 @@ TEST_ROWS = 30
 
 
 def _tuning_bias(run: Run) -> tuple[float, float]:
-    """The best setting's mean accuracy on the rows that chose it, and on the others."""
+    """The best setting's mean accuracy on the rows used to choose it, and on the others."""
     grid = product((0.01, 0.1, 1, 10), (8, 15, 30))
     results = [solve(run.set(lam=lam, n_components=k, max_iter=3)) for lam, k in grid]
     right = np.array([result.truth.right(result.predictions) for result in results])
@@ -28,7 +28,7 @@ def _tuning_bias(run: Run) -> tuple[float, float]:
 
 
 def scene(order: str) -> Scene:
-    target = "shuffled" if order == "Shuffle" else "slanted"
+    target = "shuffled" if order == "Shuffled" else "slanted"
     settings = {"lam": 0.1, "beta": 10, "n_components": 30}
     by_class = Run(load("digit-traps"), ["clean"], [target], "td-ddc", settings)
     by_row = by_class.set(pairing="row")
@@ -37,7 +37,7 @@ def scene(order: str) -> Scene:
     traces = [
         accuracy_bars({"Paired by row": row, "Paired by class": fair}, [BAD, ACCENT]),
         accuracy_bars(
-            {"On the rows that chose it": reported, "On other rows": fresh},
+            {"Rows used for tuning": reported, "Other rows": fresh},
             [BAD, ACCENT],
             xaxis="x2",
         ),
@@ -55,10 +55,11 @@ def scene(order: str) -> Scene:
         margin={"l": 8, "r": 8, "t": 30, "b": 8},
     )
     text = (
-        f"With the rows in this order, pairing by row scores **{row:.0%}** and pairing by class "
-        f"**{fair:.0%}**. A fair method cannot care about the order. Tuning leaks too: the best of "
-        f"12 settings on {TEST_ROWS} test rows scores **{reported:.0%}** there, and "
-        f"**{fresh:.0%}** on the remaining rows."
+        f"**Left:** with the rows in this order, pairing by row has **{row:.0%}** accuracy. "
+        f"Pairing by the method's own guess of the class has **{fair:.0%}**, in any order.  \n"
+        f"**Right:** choosing settings with the target's labels is a leak too. Of 12 settings of "
+        f"JDA, the one that does best on {TEST_ROWS} target rows has **{reported:.0%}** accuracy "
+        f"on those rows, but **{fresh:.0%}** on the others, averaged over many draws of the rows."
     )
     return Scene(
         by_row, picture, text, {"row": row, "class": fair, "reported": reported, "fresh": fresh}
@@ -67,10 +68,12 @@ def scene(order: str) -> Scene:
 
 LESSON = Lesson(
     "How labels leak",
-    "Benchmark files are often sorted by class. A method that pairs source row *i* with target row "
-    "*i*, as TD-DDC's printed formula does, is then handed the true labels. Press Shuffle.",
+    "A **leak** lets the target's labels reach a method, so that its accuracy looks better than it "
+    "is. TD-DDC's published formula pulls source row *i* and target row *i* together. If both "
+    "files are sorted by class, as benchmarks often are, those two rows share a class, and the "
+    "order gives the labels away. Choose **Shuffled** to take that help away.",
     "The target's rows",
-    ("Sorted by class", "Shuffle"),
+    ("Sorted by class", "Shuffled"),
     "Sorted by class",
     scene,
 )

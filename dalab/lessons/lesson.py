@@ -14,7 +14,7 @@ from dalab.runs.points import Points
 from dalab.runs.result import Result, solve
 from dalab.runs.run import Run
 
-HEIGHT = 400
+HEIGHT = 370
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Scene:
     text: str
     facts: Mapping[str, float]  # the numbers behind the text
     formula: str = ""
+    symbols: str = ""  # what the formula's letters stand for
 
 
 @dataclass(frozen=True)

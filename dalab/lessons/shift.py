@@ -13,6 +13,7 @@ from dalab.runs.result import solve
 from dalab.runs.run import Run
 
 AMOUNTS = "none", "a little", "some", "much", "a lot"
+TITLES = {"turned": "Rotated", "moved": "Moved", "noisy": "Noisy"}
 PLAIN = {"preprocess": "none", "classifier": "logistic"}
 
 
@@ -46,22 +47,29 @@ def scene(amount: str) -> Scene:
         )
         layout[f"yaxis{n}"] = blank_axis("" if i else "feature 2", anchor=f"x{n}", range=[-3, 3])
         layout["annotations"].append(
-            heading(f"<b>{kind.title()}</b>: {facts[kind]:.0%} right", left)
+            heading(f"<b>{TITLES[kind]}</b>: {facts[kind]:.0%} correct", left)
         )
     picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=MARGIN, **layout)
     text = (
-        f"With this shift, the classifier labels **{facts['turned']:.0%}** of the rotated samples "
-        f"correctly, **{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of "
-        "the noisy ones. Its regions never change: they were drawn for the source, and the target "
-        "slides out of them. Adaptation tries to undo that without any label from the target."
+        f"The classifier labels **{facts['turned']:.0%}** of the rotated samples correctly, "
+        f"**{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of the noisy "
+        "ones. Its shaded regions were drawn for the source and never change, so a sample that "
+        "leaves its class's region gets the wrong label. **Domain adaptation** tries to win those "
+        "samples back without any label from the target."
     )
+    if not level:
+        text = (
+            "With no shift, the target is a fresh sample like the source, and the classifier "
+            f"labels **{facts['moved']:.0%}** of it correctly."
+        )
     return Scene(runs[1], picture, text, facts)
 
 
 LESSON = Lesson(
     "What a shift does",
     "A classifier learns from labelled samples, the **source** (faint dots), and shades the plane "
-    "by class. It is then used on samples from somewhere else, the **target** (outlined dots).",
+    "by class. It is then used on samples from somewhere else, the **target** (outlined dots). "
+    "Each is a **domain**, and the difference between them is the **shift**.",
     "How much the target differs",
     AMOUNTS,
     "much",

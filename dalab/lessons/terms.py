@@ -15,21 +15,30 @@ from dalab.runs.run import Run
 TERMS: dict[str, tuple[dict[str, float], str, str]] = {
     "Correlation": (
         {"correlation": 1},
-        "the distance between a source and a target sample of one class",
+        "the distance between source and target samples of the same class",
         r"\textstyle\sum_{\text{pairs }(s,t)}\lVert z_s-z_t\rVert^2",
     ),
     "Alignment": (
         {"beta": 1000},
-        "the gap between a class's source mean and its target mean",
+        "the gap between a class's source mean and its target mean (the lines)",
         r"\beta\,\big(\lVert\bar z_s-\bar z_t\rVert^2"
         r"+\textstyle\sum_c\lVert\bar z_{s,c}-\bar z_{t,c}\rVert^2\big)",
     ),
     "Discrimination": (
         {"alpha": 0.1},
-        "the distance to a sample's farthest classmate, less that to its nearest of another class",
-        r"\alpha\textstyle\sum_i\big(\lVert z_i-z_{\text{classmate}}\rVert^2"
-        r"-\lVert z_i-z_{\text{rival}}\rVert^2\big)",
+        "a difference: the squared distance from a sample to the farthest one of its own class "
+        "(grey lines), minus that to the nearest one of another class (orange lines)",
+        r"\alpha\textstyle\sum_i\big(\lVert z_i-z_{\text{same}}\rVert^2"
+        r"-\lVert z_i-z_{\text{other}}\rVert^2\big)",
     ),
+}
+SYMBOLS = {
+    "Correlation": "$z_s$ and $z_t$ are a source and a target sample after the projection. They "
+    "are paired if the target sample's guessed class is the source sample's.",
+    "Alignment": r"$\bar z_s$ and $\bar z_t$ are the source's and the target's means after the "
+    r"projection, or with $c$ the means of that class. $\beta$ is the term's weight.",
+    "Discrimination": r"$z_i$ is sample $i$ after the projection, $z_\text{same}$ the farthest of "
+    r"its class and $z_\text{other}$ the nearest of another. $\alpha$ is the term's weight.",
 }
 
 
@@ -67,8 +76,8 @@ def scene(term: str) -> Scene:
         if term == "Discrimination":
             own, far, near = (panel.xy[rows[::25]] for rows in _hardest(view))
             lines += [
-                links("farthest classmate", own, far, MUTED, i),
-                links("nearest of another class", own, near, BAD, i),
+                links("same class", own, far, MUTED, i),
+                links("other class", own, near, BAD, i),
             ]
         else:
             lines.append(links("class gap", *view.side_means(panel.xy), MUTED, i, 2.5))
@@ -78,14 +87,17 @@ def scene(term: str) -> Scene:
         f"**{facts['with']:.2f}**, and accuracy from {views[0].accuracy:.0%} to "
         f"**{views[1].accuracy:.0%}**."
     )
+    if views[1].accuracy < views[0].accuracy:
+        text += " Alone it does not help, as it does nothing to bring the two domains together."
     picture = embeddings(run.data, views[0].points, panels, "class", "t-SNE", HEIGHT, lines)
-    return Scene(views[1].result.run, picture, text, facts, formula)
+    return Scene(views[1].result.run, picture, text, facts, formula, SYMBOLS[term])
 
 
 LESSON = Lesson(
     "TD-DDC's three terms",
-    "TD-DDC keeps the directions in which three costs are small. With none of them it is plain "
-    "PCA, as on the left. Add one at a time.",
+    "The method TD-DDC projects the data onto the directions in which the sum of three costs, its "
+    "**terms**, is small. With no term it keeps the directions of greatest variance, as principal "
+    "component analysis does (left). Try each term alone (right).",
     "Term",
     list(TERMS),
     "Discrimination",

@@ -53,8 +53,9 @@ def test_the_laplacian_joins_neighbours_and_the_hessian_straightens():
 
 def test_each_kind_of_shift_is_named_and_corrected():
     kinds = [dalab.diagnose(scene.run).kind for scene in scenes("harm")]
-    assert kinds == ["none", "shares", "offset", "deeper"]
-    same, lopsided, moved, turned = facts("harm")
+    assert kinds == ["none", "shares", "covariate", "offset", "deeper"]
+    same, lopsided, central, moved, turned = facts("harm")
+    assert central["AutoDA"] == central["Not adapted"] > 0.95
     assert same["AutoDA"] == same["Not adapted"]
     assert lopsided["ICDAV"] < lopsided["Not adapted"] - 0.03 < lopsided["AutoDA"]
     assert all(each["AutoDA"] > each["Not adapted"] + 0.05 for each in (moved, turned))
@@ -68,8 +69,13 @@ def test_order_and_tuning_leak():
 
 
 def test_answers_teach_and_narrow_the_range():
-    run = scenes("answers")[0].run
-    curves = [dalab.answer_curve(run.set(random_state=seed), 40) for seed in range(3)]
-    mean = (sum(curves) / len(curves)).set_index("answers")
-    assert min(mean.chosen[40], mean.random[40]) > mean.chosen[0] + 0.01
+    gains = [each["chosen"] - each["before"] for each in facts("answers")]
+    assert gains == sorted(gains) and gains[0] > 0 and gains[-1] > 0.05
+    assert facts("answers")[-1]["chosen"] > facts("answers")[-1]["random"] + 0.02
+    assert "raised the accuracy" in scenes("answers")[-1].text
     assert all(each["width"] < 0.7 * each["width before"] for each in facts("answers")[2:])
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_formula_s_symbols_are_explained(name):
+    assert all(bool(scene.formula) == bool(scene.symbols) for scene in scenes(name))
