@@ -10,6 +10,7 @@ from dalab.core.kernel import Nystrom
 from dalab.core.neighbors import neighborhoods
 from dalab.core.precision import single
 from dalab.core.proportions import label_shift_explains
+from dalab.core.two_sample import near_distances
 from dalab.runtime.parallel import stack_blocks, sum_blocks
 
 RECIPES = (
@@ -29,6 +30,7 @@ RECIPES = (
 MANY_FEATURES, LIKE_RANGES = 30, 10
 SAMPLE = 2000  # rows of each domain, from which "auto" decides
 CLEAR_LEAD = 3  # standard errors
+NEARER = 1.2  # times nearer the sources, for a domain to be scaled apart
 FEWEST_ROWS = 10  # to estimate a domain's own mean and deviation
 
 
@@ -113,13 +115,14 @@ def _follow_the_data(
     X: Array, y: Array, domains: Mapping[int, slice], span: Array
 ) -> dict[int, Scaler]:
     """The sources' z-scores for all, if class proportions explain every gap between the domains'
-    means. Otherwise "balanced", for each domain that has the rows for it."""
+    means or, with few features, if scaling apart would bring no domain nearer. Otherwise
+    "balanced", for each domain that has the rows for it."""
     common, rows = Scaler.fit("source", X[: len(y)], span), sample_with_every_class(y, SAMPLE)
     source = common(X[rows])
     # The targets come first, as the likeliest to differ. A lone source is not held against itself.
     others = [X[own] for own in reversed([*domains.values()]) if own != slice(0, len(y))]
     samples = (common(other[evenly_spaced(len(other), SAMPLE)]) for other in others)
-    if all(label_shift_explains(source, y[rows], sample) for sample in samples):
+    if all(_stays(source, y[rows], sample) for sample in samples):
         scalers = dict.fromkeys(domains, replace(common, recipe="pooled"))
         height = _height(source, y[rows], presumed=True)
     else:
@@ -132,6 +135,16 @@ def _follow_the_data(
         source = (X[rows] - scalers[id_].shift) * scalers[id_].stretch
         height = _height(source, y[rows], presumed=X.shape[1] < MANY_FEATURES)
     return {id_: replace(scaler, height=height) for id_, scaler in scalers.items()}
+
+
+def _stays(source: Array, y: Array, other: Array) -> bool:
+    """Both are in the sources' z-scores."""
+    if other.shape[1] < MANY_FEATURES and len(other) >= FEWEST_ROWS:
+        apart = Scaler.fit("source", other, np.ptp(other, axis=0))(other)
+        before, after = (near_distances(source, rows).mean() for rows in (other, apart))
+        if before <= NEARER * after:
+            return True
+    return label_shift_explains(source, y, other)
 
 
 def _height(X: Array, y: Array, presumed: bool) -> float:

@@ -106,7 +106,7 @@ def four_shifts() -> Dataset:
         Domain("lopsided", X[kept], y[kept]),
         Domain("central", pool[central], y[central]),
         sample("moved", 4, move=1),
-        sample("turned", 5, turn=50),
+        sample("turned", 5, turn=40),
     ]
     about = "Three blobs in the plane, with one target for each kind of shift."
     task = ("plain",), ("lopsided",)

@@ -123,6 +123,8 @@ def _unadapted(result: Result) -> str:
     if isinstance(report, Report) and not report.helped and not report.dropped:
         if {*report.kinds.values()} == {"none"}:
             return "Nothing was adapted: no shift was found."
+        if {*report.kinds.values()} <= {"none", "covariate"}:
+            return "Nothing was adapted: the sources cover the target, so their classifier applies."
         return "Nothing was adapted: no correction fitted the target."
     return ""
 

@@ -209,7 +209,8 @@ class Run(Task):
     def judge(self) -> Run:
         """AutoDA as it comes, whose probabilities say how likely this run's predictions are to be
         right."""
-        return self.using(AutoDA)
+        seed = {name: value for name, value in self.params.items() if name == "random_state"}
+        return replace(self, method=AutoDA, params=seed)
 
     def _baseline(self, params: Mapping[str, Value]) -> Run:
         """It is scored on the same rows, but learns nothing from the answers."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dalab.core.arrays import Array
+from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.two_sample import BLUR
 from dalab.shift import label_shift, offset
+from dalab.shift.clusters import return_to_clusters
 from dalab.shift.ensemble import Ensemble
 from dalab.shift.label_shift import reweighted
 from dalab.shift.offset import Affine
@@ -21,7 +22,7 @@ DISTINCT_CLASSES = 0.9  # held-out accuracy
 # So many proportions, fitted to fewer rows, can pass for any shift.
 MANY_CLASSES, ROWS_A_CLASS = 70, 20
 MAPPED_FEATURES = 8
-STRONG_EVIDENCE = 3  # a log likelihood ratio: 20 to 1
+STRONG_EVIDENCE = 3  # a log likelihood ratio of 20 to 1, or as many standard errors
 FAMILIAR = 2.5  # target rows this many times as far from the sources as source rows are
 MOST_CONFIDENCE = 0.8  # in an offset that does not fit
 
@@ -109,7 +110,19 @@ def explain_by_moving(
     tried = so_far.tried | {"offset": source.discrepancy(moved(target))}
     stays = replace(so_far, tried=tried)
     moves = replace(stays, ensemble=ensemble, proportions=ensemble.proportions, correction=moved)
-    if so_far.kind == "covariate" and not so_far.coverage.displaced:
+    covered = so_far.kind == "covariate"
+
+    def novelty_after(move: Affine) -> float:
+        return source.support.novelty(source.support.coverage(move(target)))
+
+    def restores(move: Affine) -> bool:
+        if novelty_after(move) >= novelty:
+            return False
+        columns = evenly_spaced(measured.sum(), offset.MAX_CORRELATED)
+        rows = [X[:, measured][:, columns] for X in (source.X, target, move(target))]
+        return return_to_clusters(rows[0], source.y, *rows[1:]) > STRONG_EVIDENCE
+
+    if tried["offset"] <= 1 and covered and not (so_far.coverage.displaced or restores(moved)):
         return stays
     if novelty < FAMILIAR and ensemble is so_far.ensemble:
         evidence = offset.population_evidence(source.X[:, measured], target[:, measured])
@@ -117,19 +130,19 @@ def explain_by_moving(
             return replace(stays, other_population=True)
     if tried["offset"] <= 1:
         return replace(moves, kind="offset")
-    if so_far.kind == "covariate":
-        return stays
 
     distinct = ensemble.accuracy >= DISTINCT_CLASSES
     if distinct and "rotation" not in skip and measured.all() and len(measured) <= MAPPED_FEATURES:
         rotated = offset.match_clouds(source.X, target)
-        tried["linear map"] = source.discrepancy(rotated(target))
-        if tried["linear map"] <= 1:
-            return replace(moves, correction=rotated)
+        if not covered or restores(rotated):
+            tried["linear map"] = source.discrepancy(rotated(target))
+            if tried["linear map"] <= 1:
+                return replace(moves, kind="deeper", correction=rotated)
+    if covered:
+        return stays
 
     # Nothing fits. The offset counts for as much of the target's novelty as it removes.
-    after = source.support.novelty(source.support.coverage(moved(target)))
-    removed = (novelty - after) / max(novelty - 1, BLUR)
+    removed = (novelty - novelty_after(moved)) / max(novelty - 1, BLUR)
     if removed <= 0:
         return stays
     weight = 1 - MOST_CONFIDENCE * min(removed, 1)

@@ -85,7 +85,7 @@ def refine_scales(offset: Affine, source: Array, target: Array, measured: Array)
     """
     if not 1 < measured.sum() <= MAX_CORRELATED:
         return offset
-    M = linalg.inv(_covariance(source[:, measured])) * _covariance(offset(target)[:, measured])
+    M = linalg.inv(covariance(source[:, measured])) * covariance(offset(target)[:, measured])
     d = np.ones(len(M))
     for _ in range(8):
         step = linalg.solve(M + np.diag(d**-2), M @ d - 1 / d, assume_a="pos")
@@ -101,7 +101,7 @@ def population_evidence(source: Array, target: Array) -> float:
     when the same subjects are measured differently."""
     columns = evenly_spaced(source.shape[1], MAX_CORRELATED)
     source, target = source[:, columns], target[:, columns]
-    variances, axes = np.linalg.eigh(_covariance(source))
+    variances, axes = np.linalg.eigh(covariance(source))
     gap = (target.mean(0) - source.mean(0)) @ axes
     sampling = variances * (1 / len(source) + 1 / len(target))
     sizes = np.geomspace(1e-4, 100, 40)[:, None]
@@ -116,7 +116,7 @@ def match_clouds(source: Array, target: Array) -> Affine:
     """A linear map for a few features: whiten both clouds, then rotate the target onto the sources
     by iterative closest points."""
     source, target = (X[evenly_spaced(len(X), MATCHED_ROWS)] for X in (source, target))
-    colour, own_colour = (linalg.sqrtm(_covariance(X)).real for X in (source, target))
+    colour, own_colour = (linalg.sqrtm(covariance(X)).real for X in (source, target))
     A = (target - target.mean(0)) @ linalg.inv(own_colour)
     B = (source - source.mean(0)) @ linalg.inv(colour)
     rotation = np.eye(A.shape[1])
@@ -126,5 +126,5 @@ def match_clouds(source: Array, target: Array) -> Affine:
     return Affine(target.mean(0), linalg.solve(own_colour, rotation @ colour), source.mean(0))
 
 
-def _covariance(X: Array) -> Array:
+def covariance(X: Array) -> Array:
     return gram(X - X.mean(0)).astype(float) / len(X) + NOISE * np.eye(X.shape[1])

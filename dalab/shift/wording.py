@@ -36,7 +36,8 @@ def sentence(found: Explanation) -> str:
     """It names every explanation that fits, and one that nearly does."""
     name, meaning, tried = NAMES[found.kind], MEANINGS[found.kind], found.tried
     if tried.get("linear map", 2) <= 1:
-        return f"{name}: a linear map fits, so the target is the sources, rotated or sheared."
+        more = " Covariate shift fits too, but moves no cluster." if found.rival else ""
+        return f"{name}: a linear map fits, so the target is the sources, rotated or sheared.{more}"
     missed = [kind for kind, discrepancy in tried.items() if 1 < discrepancy <= NEAR_MISS]
     if missed or tried.get(found.kind, 0) > 1 / NEAR_MISS:
         name = f"Probably {name.lower()}"

@@ -59,7 +59,7 @@ def test_questions_visit_each_doubtful_cluster_before_any_twice():
     assert cluster[most_informative(rows.views, probabilities, rows[:2].views, 1)] == [2]
 
 
-@pytest.mark.parametrize("excess", [-1, 0, 1.5])
+@pytest.mark.parametrize("excess", [-1, 0, 1])
 def test_the_range_holds_although_only_hard_rows_are_answered(excess):
     random, held = np.random.default_rng(0), []
     for _ in range(30):

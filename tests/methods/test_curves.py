@@ -19,3 +19,10 @@ def test_autoda_loses_little_to_its_own_unadapted_classifier(rule, shift):
         run = dalab.Run(dalab.Dataset("made", "Made", domains), ["a"], ["b"], "auto")
         changes.append(dalab.solve(run).accuracy - dalab.solve(run.unadapted()).accuracy)
     assert np.mean(changes) > -0.03
+
+
+@pytest.mark.parametrize("shift", ["narrow", "aside", "offset"])
+def test_td_ddc_scales_a_target_apart_only_where_that_brings_it_nearer(shift):
+    X, y, domain = curved("wave", shift, 2, seed=0)
+    labels = dalab.TDDDC().fit(X, y, domain).transduction_
+    assert np.mean((labels == y)[domain < 0]) > 0.9

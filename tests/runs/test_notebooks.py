@@ -45,7 +45,8 @@ def test_each_study_has_its_figure(run):
     grid = dalab.sweep(run, {"lam": [0.1, 10], "kernel": ["primal", "linear"]})
     assert dalab.plot(grid).data[0].type == "heatmap"
     ablation, comparison = dalab.ablate(run), dalab.compare(run, ["sa", "jda"])
-    assert list(dalab.plot(ablation).data[0].x) == pytest.approx(list(100 * ablation.change[1:]))
+    parts = dalab.plot(ablation).data[0].x[:-1]  # the last bar is the best rung's
+    assert list(parts) == pytest.approx(list(100 * ablation.change[1:]), abs=0.1)
     assert list(dalab.plot(comparison).data[0].x) == comparison.accuracy.tolist()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from curves import curved
-from samples import clinic, plate, table, write_tables
+from samples import clinic, plate, shifted, table, write_tables
 from scipy import stats
 
 import dalab
@@ -81,6 +81,19 @@ def test_covariate_shift_is_named_with_its_rival_and_moves_nothing():
     assert shift.estimate == result.estimate and shift.estimate[0] < 0.75
 
 
+def test_a_small_move_is_undone_where_it_restores_the_clusters():
+    shift = dalab.diagnose(dalab.Run(dalab.load("four-shifts"), ["plain"], ["turned"]))
+    assert (shift.kind, shift.rival) == ("deeper", "covariate") and "linear map" in shift.sentence
+    shift = dalab.diagnose(run_on(*shifted((300, 300), features=5, seed=3)))
+    assert (shift.kind, shift.rival) == ("offset", "covariate")
+
+
+def test_a_narrow_part_of_a_uniform_square_is_not_stretched():
+    random, domain = np.random.default_rng(0), np.repeat([1, -1], [600, 400])
+    X = np.r_[random.uniform(-2, 2, (600, 2)), random.uniform(-0.5, 1.5, (400, 2))]
+    assert dalab.diagnose(run_on(X, (X[:, 0] > 0).astype(int), domain)).kind == "covariate"
+
+
 def test_the_size_grows_with_the_shift_and_no_column_moves_without_one():
     same, aside, moved = (
         dalab.diagnose(run_on(*curved("ring", kind, 4, 0))) for kind in ("none", "aside", "offset")
@@ -117,7 +130,8 @@ def test_a_column_with_many_missing_cells_is_named_and_is_no_shift():
 def test_several_targets_stand_side_by_side(shell, tmp_path):
     run = dalab.Run(dalab.load("four-shifts"), ["plain"], ["lopsided", "moved"])
     found = [dalab.diagnose(run, name) for name in run.targets]
-    assert list(dalab.plot(found).data[0].x) == [shift.size for shift in found]
+    bars = dalab.plot(found).data[0]
+    assert np.add(bars.base, bars.x) == pytest.approx([shift.size for shift in found])
     last = shell(run.command("diagnose", "--plot"), tmp_path / "a.html").strip().splitlines()[-2:]
     assert "Label shift" in last[0] and "An offset" in last[1] and (tmp_path / "a.html").exists()
 
