@@ -111,7 +111,7 @@ def four_shifts() -> Dataset:
     about = "Three blobs in the plane, with one target for each kind of shift."
     task = ("plain",), ("lopsided",)
     return Dataset(
-        "four-shifts", "Four shifts", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
+        "four-shifts", "Kinds of shift", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
     )
 
 
@@ -154,5 +154,5 @@ BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "digit-traps": ("Digit traps", digit_traps),
     "moons": ("Toy moons", moons),
     "blobs": ("Toy blobs", blobs),
-    "four-shifts": ("Four shifts", four_shifts),
+    "four-shifts": ("Kinds of shift", four_shifts),
 }

@@ -135,7 +135,7 @@ def targets_side_by_side(shifts: Sequence[Shift]) -> go.Figure:
     table = side_by_side(shifts)
     names = [f"{plain(row.target)}: {row.kind.lower()}" for row in table.itertuples()]
     panels = {
-        "Told from the sources": (0.5, table["size"], [0.5, 1]),
+        "Size: told apart": (0.5, table["size"], [0.5, 1]),
         "Rows outside the sources": (0, table.outside, [0, 1]),
         "Likely accuracy": (table.low, table.high, [0, 1]),
     }

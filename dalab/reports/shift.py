@@ -12,7 +12,7 @@ from dalab.runs.shift import Shift
 from dalab.shift.wording import NAMES
 
 SIZES, SIZE_EDGES = ("Negligible", "Small", "Medium", "Large", "Very large"), (0.56, 0.7, 0.8, 0.95)
-NAMED = 4  # columns in a sentence
+NAMED = 6  # columns in a sentence
 RELIES = 0.05  # the fraction of the predictions that shuffling changes
 MANY_MISSING = 0.2  # of a column's cells
 

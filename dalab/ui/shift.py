@@ -47,7 +47,7 @@ def show_figures(shift: Shift) -> None:
         ),
         LIKELY: (
             estimate,
-            f"about {shift.source_accuracy:.0%} on the sources",
+            f"AutoDA has about {shift.source_accuracy:.0%} on the sources",
             "AutoDA's, before any answers. The range holds about nine times in ten.",
         ),
     }
