@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from samples import clinic, write_tables
 
@@ -47,6 +48,8 @@ def test_an_example_runs(kind, code, shell, tmp_path, monkeypatch, capsys):
     tables = clinic()
     write_tables(tmp_path / "sites", tables | {"oslo": tables["oslo"].drop(columns="label")})
     tables["oslo"][:5].to_csv("later.csv", index=False)
+    subjects = [tables[name].assign(subject=name) for name in ("leeds", "oslo")]
+    pd.concat(subjects).to_csv("subjects.csv", index=False)
     if kind == "python":
         exec(code, {"__name__": __name__})
     else:
