@@ -13,7 +13,7 @@ from dalab.shift.wording import NAMES
 
 SIZES, SIZE_EDGES = ("Negligible", "Small", "Medium", "Large", "Very large"), (0.56, 0.7, 0.8, 0.95)
 NAMED = 6  # columns in a sentence
-RELIES = 0.05  # the fraction of the predictions that shuffling changes
+RELIES = 0.05  # the fraction of the predictions that other values change
 MANY_MISSING = 0.2  # of a column's cells
 
 
@@ -71,12 +71,12 @@ def _relied_on(shift: Shift) -> str:
     if moved.empty:
         return ""
     (together, each), them = shift.reliance, "them" if len(moved) > 1 else "it"
-    shuffling = f"shuffling {them} changes {together:.0%} of its predictions."
+    effect = f"random source values there change {together:.0%} of its predictions."
     if together < RELIES:
-        return f"The classifier hardly relies on {them}: {shuffling}"
+        return f"The classifier hardly relies on {them}: {effect}"
     leads = len(moved) > 1 and each.max() >= max(RELIES, together / 2)
     most = f", most of all on {moved[each.argmax()]}" if leads else ""
-    return f"The classifier relies on {them}{most}: {shuffling}"
+    return f"The classifier relies on {them}{most}: {effect}"
 
 
 def _missing(columns: pd.DataFrame) -> str:

@@ -10,7 +10,7 @@ from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.two_sample import LEVEL, kolmogorov_smirnov
 
 LEAST_CHANGE = 0.1  # between two cumulative distributions, for a column to count as moved
-SHUFFLED_ROWS = 300
+PROBED_ROWS = 300
 
 
 def compare_columns(source: Array, target: Array) -> pd.DataFrame:
@@ -32,11 +32,15 @@ def compare_columns(source: Array, target: Array) -> pd.DataFrame:
     return table
 
 
-def reliance(predict: Callable[[Array], Array], X: Array, groups: list[Array]) -> Array:
-    """For each group of columns, the fraction of the predictions that shuffling it changes."""
-    X = X[evenly_spaced(len(X), SHUFFLED_ROWS)]
-    copies, shuffled = np.tile(X, (len(groups) + 1, 1, 1)), np.roll(X, len(X) // 2, axis=0)
+def reliance(
+    predict: Callable[[Array], Array], source: Array, target: Array, groups: list[Array]
+) -> Array:
+    """For each group of columns, the fraction of the target's predictions that change once those
+    columns hold the values of random source rows."""
+    X = target[evenly_spaced(len(target), PROBED_ROWS)]
+    donors = np.resize(source[evenly_spaced(len(source), len(X))], X.shape)
+    copies = np.tile(X, (len(groups) + 1, 1, 1))
     for copy, columns in zip(copies[1:], groups, strict=True):
-        copy[:, columns] = shuffled[:, columns]
+        copy[:, columns] = donors[:, columns]
     labels = predict(np.concatenate(copies)).reshape(len(copies), -1)
     return np.mean(labels[1:] != labels[0], axis=1)

@@ -178,16 +178,16 @@ class Shift:
 
     @property
     def reliance(self) -> tuple[float, Array]:
-        """The fraction of the ensemble's predictions on the sources that shuffling the moved
-        columns changes: all together, and each of the first few."""
+        """The fraction of the ensemble's predictions that random source values in the moved columns
+        change: in all together, and in each of the first few."""
         moved = self.columns.query("moved").position.to_numpy()
 
-        def shuffle() -> Array:
-            X, ensemble = dense(self.run.pack()[0][self._sampled[0]]), self._found.pooled.ensemble
-            groups = [moved, *moved[:SHOWN_COLUMNS, None]]
-            return reliance(lambda X: ensemble.predict(self._scaled(X)), X, groups)
+        def probe() -> Array:
+            source, target = (dense(self.run.pack()[0][rows]) for rows in self._sampled)
+            groups, ensemble = [moved, *moved[:SHOWN_COLUMNS, None]], self._found.pooled.ensemble
+            return reliance(lambda X: ensemble.predict(self._scaled(X)), source, target, groups)
 
-        changed = self._derived("reliance", shuffle)
+        changed = self._derived("reliance", probe)
         return float(changed[0]), changed[1:]
 
     @cached_property

@@ -25,7 +25,7 @@ ADVICE = {
     "covariate": "If the rule from features to labels is the same, the classifier still holds. "
     "Reweighting the source rows may help a simple model; aligning the means can do harm.",
     "offset": "Give each column the sources' mean and standard deviation, as AutoDA does. The "
-    "other methods scale each domain separately, which does much the same.",
+    "other methods scale such a target separately, which does much the same.",
     "deeper": "With many features of one kind, rotations and projections can help: try AutoDA, "
     "TD-DDC and ICDAV. On a table of mixed columns, a few answers help more.",
 }
