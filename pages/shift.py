@@ -17,6 +17,7 @@ with st.container(key="kind"):
     st.subheader(shift.sentence, anchor=False)
 parts.show_evidence(shift)
 parts.show_figures(shift)
+parts.show_unfamiliar(shift)
 
 left, right = st.columns([3, 2], gap="medium")
 with left.container(key="changed"):
@@ -28,6 +29,5 @@ with right:
         chart(class_proportions(shift), "class-shares")
     parts.show_nearest(shift)
 st.write(shift.advice)
-parts.show_unfamiliar(shift)
 show_notes([*shift.notes, *run.data.notes])
 parts.show_tables(shift)

@@ -179,5 +179,7 @@ def _weights(problem: Problem, found: Diagnosis) -> dict[str, float]:
 
 def _correction_name(explanation: Explanation) -> str:
     if explanation.correction is None:
-        return "class shares" if explanation.kind == "shares" else UNADAPTED
+        if explanation.kind == "shares":
+            return "class shares"
+        return "missing cells" if explanation.knows_gaps else UNADAPTED
     return "linear map" if explanation.correction.scale.ndim == 2 else "offset"

@@ -87,5 +87,8 @@ def _column_notes(tables: Tables, encoder: Encoder, domains: list[Domain]) -> li
     if twice := [title for title in encoder.titles.values() if title.endswith(" (2)")]:
         notes.append(f"Columns of one name were matched by their order: {listed(twice)}.")
     if missing := sum(int(domain.n_missing.sum()) for domain in domains):
-        notes.append(f"Missing cells: {missing:,}. A missing number is its domain's mean.")
+        where = listed([domain.name for domain in domains if domain.n_missing.any()])
+        notes.append(
+            f"Missing cells: {missing:,}, in {where}. A missing number is its domain's mean."
+        )
     return notes

@@ -21,6 +21,7 @@ from dalab.plots.style import (
     plain,
 )
 from dalab.plots.thumbnails import has_pictures, mean_picture
+from dalab.reports.outlook import percent_range
 from dalab.reports.shift import side_by_side
 from dalab.runs.shift import SHOWN_COLUMNS, Shift
 
@@ -70,6 +71,8 @@ def changed_columns(shift: Shift) -> go.Figure:
                 "hovertemplate": "%{x:.4~g}: %{y:.1%}",
             })  # fmt: skip
         ticks = {"tickvals": places.tolist()} if len(places) <= 2 else {"nticks": 5}
+        if shown.binary.iloc[i] and " = " in name:
+            ticks = {"tickvals": [0, 1], "ticktext": ["no", "yes"]}
         layout[f"xaxis{n}"] = axis("", domain=[left, left + 0.9 / ACROSS], anchor=f"y{n}", **ticks)
         bottom = max(0, top - 0.58 / (down - 0.42))
         layout[f"yaxis{n}"] = {"domain": [bottom, top], "anchor": f"x{n}", "visible": False}
@@ -123,11 +126,14 @@ def class_proportions(shift: Shift) -> go.Figure:
         title += f": the {MOST_CLASSES} that changed most"
     traces: list[Trace] = [
         {"type": "bar", "name": name, "y": shares[side].tolist(), "marker": {"color": color},
-         "x": [plain(label) for label in shares.index]}
+         "x": [plain(label) for label in shares.index],
+         "hovertemplate": "%{x} in the sources: %{y:.0%}<extra></extra>"}
         for name, (side, color) in zip(("sources", "target, estimated"), SIDES.items(), strict=True)
     ]  # fmt: skip
     above, below = (shares.high - shares.target).tolist(), (shares.target - shares.low).tolist()
     traces[1]["error_y"] = {"array": above, "arrayminus": below, "color": INK, "thickness": 1}
+    traces[1]["customdata"] = list(map(percent_range, zip(shares.low, shares.high, strict=True)))
+    traces[1]["hovertemplate"] = "%{x} in the target: %{customdata}<extra></extra>"
     return figure(traces, 290, title, xaxis=axis("", type="category"), yaxis=axis("", **PERCENT))
 
 
@@ -144,11 +150,13 @@ def targets_side_by_side(shifts: Sequence[Shift]) -> go.Figure:
     for i, (title, (start, end, span)) in enumerate(panels.items()):
         n, left = str(i + 1) if i else "", 0.345 * i
         start = np.broadcast_to(start, len(table))
-        hover = "%{base:.0%} to %{x:.0%}" if i == 2 else "%{x:.0%}"
+        ends = zip(start, end, strict=True)
+        hover = [percent_range(each) if i == 2 else f"{each[1]:.0%}" for each in ends]
         traces.append({
             "type": "bar", "orientation": "h", "name": title, "y": names, "xaxis": f"x{n}",
             "base": start.tolist(), "x": (end - start).tolist(), "showlegend": False,
-            "marker": {"color": ACCENT if i == 2 else SERIES[1]}, "hovertemplate": hover,
+            "marker": {"color": ACCENT if i == 2 else SERIES[1]}, "hovertext": hover,
+            "hoverinfo": "text",
         })  # fmt: skip
         layout[f"xaxis{n}"] = axis("", domain=[left, left + 0.29], range=span, **PERCENT)
         layout["annotations"].append(heading(title, left))

@@ -2,13 +2,14 @@
 
 from dalab.autoda import alternatives
 from dalab.autoda.estimator import Report
-from dalab.errors import count_of
+from dalab.errors import count_of, listed
 from dalab.runs.result import Result
 from dalab.runs.run import show
 from dalab.shift.wording import NAMES
 
 CORRECTIONS = {
     "class shares": "reweighted the classes",
+    "missing cells": "trained the classifier with the target's missing cells",
     "offset": "removed the columns' offsets",
     "linear map": "mapped the target onto the sources",
 }
@@ -27,22 +28,34 @@ def decisions(result: Result) -> list[str]:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):
         return words
-    kinds = " and ".join(NAMES[kind].lower() for kind in dict.fromkeys(report.kinds.values()))
-    if report.checks:
-        weight = report.weights[report.choice]
-        action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
-    else:
-        done = [CORRECTIONS[name] for name in report.weights if name in CORRECTIONS]
-        action = " and ".join(done) or "kept the sources' classifier as it is"
-        if done and report.helped < 0.999:
-            action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
-    words.append(f"AutoDA found {kinds}, and {action}.")
+    words += _findings(result, report)
     if run.learns and (best := result.posterior.correction.weights.sum(1).argmax()):
         other = alternatives.NAMES[best - 1]
         words.append(f"Your answers agree better with {other}, which now counts for most.")
     if dropped := [run.name_of(id_) for id_ in report.dropped]:
         words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
     return words
+
+
+def _findings(result: Result, report: Report) -> list[str]:
+    targets: dict[str, list[str]] = {}
+    for id_, kind in report.kinds.items():
+        targets.setdefault(NAMES[kind].lower(), []).append(result.run.name_of(id_))
+    found = [
+        f"{kind} in {listed(names)}" if len(targets) > 1 else kind
+        for kind, names in targets.items()
+    ]
+    if report.checks:
+        weight = report.weights[report.choice]
+        action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
+    else:
+        done = [how for name, how in CORRECTIONS.items() if report.weights.get(name, 0) >= 0.005]
+        action = " and ".join(done) or "kept the sources' classifier as it is"
+        if done and report.helped < 0.999 and len(targets) == 1:
+            action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
+    if len(targets) > 1:
+        return [f"AutoDA found {'; '.join(found)}. It {action}."]
+    return [f"AutoDA found {found[0]}, and {action}."]
 
 
 def source_trust(result: Result) -> dict[str, float]:

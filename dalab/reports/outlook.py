@@ -43,9 +43,8 @@ def _why_wider(result: Result) -> str:
     was, now = (np.ptp(np.round(each.estimate or (0, 0), 2)) for each in (before, result))
     if now <= was + 1e-9:
         return ""
-    wrong = sum(before.predictions[row] != label for row, label in result.run.answers.items())
-    if wrong:
-        return f" It has widened, because the first predictions had {wrong:,} of them wrong."
     if 2 * given > result.run.target_size - given:
-        return " It has widened, because chance counts for more among fewer rows."
-    return " It has widened, because they all agree with predictions that were unsure."
+        return " It is wider than without them, because chance counts for more among fewer rows."
+    if wrong := sum(before.predictions[row] != label for row, label in result.run.answers.items()):
+        return f" It is wider than without them, because the predictions had {wrong:,} wrong."
+    return " It is wider than without them, because they all agree with unsure predictions."

@@ -9,12 +9,12 @@ import pandas as pd
 from dalab.errors import count_of
 from dalab.reports.outlook import percent_range
 from dalab.runs.shift import Shift
+from dalab.shift.diagnosis import MANY_MISSING
 from dalab.shift.wording import NAMES
 
 SIZES, SIZE_EDGES = ("Negligible", "Small", "Medium", "Large", "Very large"), (0.56, 0.7, 0.8, 0.95)
 NAMED = 6  # columns in a sentence
 RELIES = 0.05  # the fraction of the predictions that other values change
-MANY_MISSING = 0.2  # of a column's cells
 
 
 def size_name(shift: Shift) -> str:
@@ -42,18 +42,24 @@ def where(shift: Shift) -> str:
 
 
 def _moved(shift: Shift) -> str:
-    moved, rest = shift.columns.query("moved"), int((~shift.columns.moved).sum())
+    columns = shift.columns
+    moved = columns.query("moved")
     if moved.empty:
         return "No column moved." if shift.kind == "none" else "No single column clearly moved."
     if shift.run.data.picture:
-        return f"{len(moved):,} of the {len(moved) + rest:,} pixels moved."
+        return f"{len(moved):,} of the {len(columns):,} pixels moved."
     names = [f"{name} ({_change(row)})" for name, row in moved[:NAMED].iterrows()]
+    # The features "ward = A" and "ward = B" are one column of the file.
+    titles = columns.index.where(~columns.binary, columns.index.str.split(" = ").str[0])
+    rest = len({*titles} - {*titles[columns.moved]})
     others = {0: "", 1: "; the other column did not"}.get(rest, f"; the other {rest:,} did not")
     return f"{_joined(names, len(moved))} moved{others}."
 
 
 def _change(column: pd.Series) -> str:
     """That of the mean or, if that says less, of the spread."""
+    if column.binary:
+        return f"from {column.source_mean:.0%} to {column.target_mean:.0%} of the rows"
     gap, before, after = (
         column.target_mean - column.source_mean,
         column.source_deviation,

@@ -91,7 +91,8 @@ def verdict(result: Result) -> Verdict:
     low, high = gain_interval(result, rung)
     subject = "This run" if run.answers else run.algorithm.title
     if high < 0 and gain_interval(result, rungs[0])[1] < 0:
-        cause = CAUSES.get(diagnose(run).kind, "").format(run.algorithm.title)
+        kind = "" if run.algorithm.diagnoses else diagnose(run).kind  # AutoDA allows for each
+        cause = CAUSES.get(kind, "").format(run.algorithm.title)
         words = f"{subject} did harm: {-points:.1f} points below {name}."
         return Verdict(words, True, f"{collapse} {cause}".strip())
     if high < 0:

@@ -23,6 +23,7 @@ def compare_columns(source: Array, target: Array) -> pd.DataFrame:
         change[j] = kolmogorov_smirnov(*given)[0] if n[j] and m[j] else 0
     critical = special.kolmogi(10 * LEVEL / len(change)) * np.sqrt(1 / n.clip(1) + 1 / m.clip(1))
     table = pd.DataFrame({"change": change, "moved": change > critical.clip(LEAST_CHANGE)})
+    table["binary"] = np.all([(side.isin([0, 1]) | side.isna()).all() for side in sides], 0)
     for statistic, values in (
         ("mean", [side.mean() for side in sides]),
         ("deviation", [side.std() for side in sides]),

@@ -24,6 +24,7 @@ from dalab.shift import diagnosis, novelty, wording
 from dalab.shift.domain_classifier import MAX_ROWS
 from dalab.shift.explanation import FEW_ROWS, Explanation
 from dalab.shift.label_shift import proportion_margins
+from dalab.shift.support import TAIL
 
 SHOWN_COLUMNS = 6
 COMPARED_ROWS, COMPARED_CELLS = 2000, 20_000_000  # of each side, for the columns' distributions
@@ -229,6 +230,8 @@ class Shift:
             f"{count:,} of the target's {len(self.unfamiliar):,} rows "
             f"{'resembles' if count == 1 else 'resemble'} no source class, and "
             f"{'is' if count == 1 else 'are'} flagged in the predictions."
+            + " So many may be of a class that the sources lack."
+            * bool(count >= max(novelty.CLUSTER_ROWS, TAIL * len(self.unfamiliar)))
         )
 
     def alternatives(self) -> Alternatives:

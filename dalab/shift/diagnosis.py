@@ -2,13 +2,13 @@
 they support, and how each target differs from them. Fits of one problem share all of it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced, unit
-from dalab.core.two_sample import critical_gap, mean_gaps
+from dalab.core.two_sample import BLUR, critical_gap, mean_gaps
 from dalab.methods.base.problem import Problem
 from dalab.shift import offset
 from dalab.shift.domain_classifier import separability
@@ -18,6 +18,7 @@ from dalab.shift.reference import MAX_ROWS, Reference, blanked
 from dalab.shift.trust import source_trust
 
 LEAST_TRUST = 0.25
+MANY_MISSING = 0.2  # of a column's cells
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,7 @@ def _comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
     """A sample of the target to test in place, the same to move, and the cells to blank in the
     sources. Where a column's share of missing cells differs, each side is given the other's too, so
     that they count as no shift."""
-    span = problem.domains[id_]
-    rows = span.start + evenly_spaced(span.stop - span.start, MAX_ROWS)
+    rows = _sample(problem, id_)
     target = problem.X[rows]
     if problem.missing is None:
         return target, target, np.zeros((1, target.shape[1]), bool)
@@ -79,13 +79,35 @@ def _comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
 
 def _explain(problem: Problem, id_: int, dropped: list[int], skip: Collection[str]) -> Explanation:
     given, target, own = _comparable(problem, id_)
-    pooled = reference(problem, dropped).with_missing(own)
+    gaps = own & (own.mean(0) >= MANY_MISSING)
+    pooled = (
+        _trained_with(gaps, problem, id_, dropped) if gaps.any() else reference(problem, dropped)
+    )
+    pooled = pooled.with_missing(own)
     found = explain_in_place(pooled, given, skip)
-    if found.kind in ("none", "shares") or "offset" in skip:
-        return found
-    moves = _moves(problem, dropped)
-    aligned = _aligned(problem, moves).with_missing(own) if moves else pooled
-    return explain_by_moving(aligned, target, found, pooled.support.novelty(found.coverage), skip)
+    if found.kind not in ("none", "shares") and "offset" not in skip:
+        moves, novelty = _moves(problem, dropped), pooled.support.novelty(found.coverage)
+        aligned = _aligned(problem, moves).with_missing(own) if moves else pooled
+        found = explain_by_moving(aligned, target, found, novelty, skip)
+    return replace(found, knows_gaps=bool(gaps.any()) and found.ensemble is pooled.ensemble)
+
+
+def _trained_with(gaps: Array, problem: Problem, id_: int, dropped: list[int]) -> Reference:
+    """The sources' ensemble, had they the gaps of that target's sample. Otherwise it takes an
+    imputed mean for a measurement, and favours the classes in the middle."""
+    rows = np.r_[*problem.sources_but(dropped).values()]
+    X, target = problem.X[rows], problem.X[_sample(problem, id_)]
+    imputed = (target * gaps).sum(0) / gaps.sum(0).clip(1)
+    # Such a cell is met at the target's mean or, once moved, at the sources'.
+    low, high = np.minimum(imputed, 0) - BLUR, np.maximum(imputed, 0) + BLUR
+    noise = np.random.default_rng(0).uniform(low, high, X.shape).astype(X.dtype)
+    trained = Reference.of(np.where(np.resize(gaps, X.shape), noise, X), problem.y[rows])
+    return replace(trained, support=reference(problem, dropped).support)
+
+
+def _sample(problem: Problem, id_: int) -> Array:
+    span = problem.domains[id_]
+    return span.start + evenly_spaced(span.stop - span.start, MAX_ROWS)
 
 
 def _moves(problem: Problem, dropped: list[int]) -> dict[int, Affine]:

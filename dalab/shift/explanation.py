@@ -42,6 +42,7 @@ class Explanation:
     unmoved_weight: float = 0.0
     unmoved: Ensemble | None = None
     other_population: bool = False  # an offset was ruled out on that ground
+    knows_gaps: bool = False  # the ensemble was trained with the target's missing cells
 
     @property
     def rival(self) -> str:
@@ -138,7 +139,8 @@ def explain_by_moving(
             tried["linear map"] = source.discrepancy(rotated(target))
             if tried["linear map"] <= 1:
                 return replace(moves, kind="deeper", correction=rotated)
-    if covered:
+    # If most rows are in place, the others may be of a new class.
+    if covered or source.support.holds_most(so_far.coverage):
         return stays
 
     # Nothing fits. The offset counts for as much of the target's novelty as it removes.

@@ -57,6 +57,11 @@ class Support:
         """Above 1, the target's rows lie farther from the weighted sources than their own do."""
         return distance_discrepancy(self.distances, weights, coverage.distances)
 
+    def holds_most(self, coverage: Coverage) -> bool:
+        """Whether most target rows are covered, and lie about as near as the sources' own."""
+        median = np.quantile(coverage.distances, (1 - coverage.outside) / 2)
+        return bool(coverage.outside < 0.5 and median <= DISPLACED * np.median(self.distances))
+
     def novelty(self, coverage: Coverage) -> float:
         """How far the target's rows lie from the sources': 1 is as far as their own."""
         return float(coverage.distances.mean() / self.distances.mean())

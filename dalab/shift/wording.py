@@ -19,7 +19,7 @@ MEANINGS = {
     "deeper": "many rows lie outside the region that the sources cover",
 }
 ADVICE = {
-    "none": "Do not adapt: a method could only fit noise. AutoDA leaves the classifier as it is.",
+    "none": "Do not adapt: a method could only fit noise.",
     "shares": "Reweight the classes, as AutoDA does. Methods that align the domains' means, such "
     "as TD-DDC, ICDAV and JDA, spread the target over classes that it lacks.",
     "covariate": "If the rule from features to labels is the same, the classifier still holds. "

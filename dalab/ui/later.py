@@ -35,7 +35,7 @@ def show(result: Result) -> None:
             "They belong to",
             run.targets,
             None,
-            placeholder="The target that their domain column names",
+            placeholder="The target" + " that their domain column names" * (len(run.targets) > 1),
         )
     with friendly_errors(), scratch_folder() as folder:
         files = uploaded if isinstance(uploaded, list) else [uploaded]

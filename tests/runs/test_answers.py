@@ -156,7 +156,7 @@ def test_answers_never_widen_the_range_without_a_reason(relabel):
     width = np.ptp(np.round(dalab.solve(run).estimate, 2))
     results = [taught(run, target, count) for count in (1, 2, 5, 20, len(target) - 10)]
     wider = [np.ptp(np.round(result.estimate, 2)) > width + 1e-9 for result in results]
-    assert any(wider) and wider == ["It has widened, because" in basis(r) for r in results]
+    assert any(wider) and wider == ["wider than without them, because" in basis(r) for r in results]
 
 
 def test_no_question_repeats_a_row_s_twin():

@@ -127,6 +127,36 @@ def test_a_column_with_many_missing_cells_is_named_and_is_no_shift():
     assert shift.kind == "none" and "missing in x0 (0% in the sources, 80% here)" in where(shift)
 
 
+def test_a_mostly_missing_column_neither_passes_for_label_shift_nor_does_harm():
+    gains = []
+    for seed in range(5):
+        random, y = np.random.default_rng(seed), np.arange(700) % 3
+        frame = pd.DataFrame(1.3 * y[:, None] + random.normal(size=(700, 3))).add_prefix("x")
+        frame["x0"] = frame.x0.mask((frame.index >= 400) & (random.random(700) < 0.85))
+        frame["label"] = y
+        run = dalab.Run(dalab.load({"s": frame[:400], "t": frame[400:]}), ["s"], ["t"])
+        assert dalab.diagnose(run).kind == "none"
+        gains.append(dalab.solve(run).accuracy - dalab.solve(run.unadapted()).accuracy)
+    assert np.mean(gains) > 0
+
+
+def test_a_large_new_class_is_suggested_and_moves_no_other_row():
+    X, y, domain, _ = table("blobs", "none")
+    X[-90:] = X[-90:] - 5 * np.eye(5)[y[-90:]] + [0, 0, 0, 12, -12]
+    run = run_on(X, y, domain)
+    shift = dalab.diagnose(run)
+    assert shift.unfamiliar[-90:].all() and "a class that the sources" in shift.unfamiliar_sentence
+    assert np.array_equal(dalab.solve(run).predictions, dalab.solve(run.unadapted()).predictions)
+
+
+def test_a_category_moves_as_a_share_of_the_rows():
+    whole = clinic(rows=400)["leeds"].assign(ward=["A", "B"] * 100 + ["A", "A", "A", "B"] * 50)
+    shift = dalab.diagnose(
+        dalab.Run(dalab.load({"s": whole[:200], "t": whole[200:]}), ["s"], ["t"])
+    )
+    assert "ward = A (from 50% to 75% of the rows)" in where(shift)
+
+
 def test_several_targets_stand_side_by_side(shell, tmp_path):
     run = dalab.Run(dalab.load("four-shifts"), ["plain"], ["lopsided", "moved"])
     found = [dalab.diagnose(run, name) for name in run.targets]
