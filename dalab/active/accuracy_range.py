@@ -20,9 +20,10 @@ DRIFTS = np.arange(-99, 100) / 100
 # The chance that the confidences have drifted at all, by the kind of shift.
 DRIFT_CHANCE = {"none": 0.08, "shares": 0.08, "offset": 0.08, "covariate": 0.5, "deeper": 1.0}
 # If so: the scale of a fall, that of a rise, and the chance of a rise.
-CALIBRATED, VOTED = (0.105, 0.4, 0.33), (0.2, 5.0, 0.6)
+CALIBRATED, VOTED = (0.1, 0.3, 0.33), (0.2, 5.0, 0.6)
 RIVAL_CHANCE = 0.2  # that a rival explanation is the true one
-MISFIT = 0.06  # the error of this model, in standard deviations of one row's outcome
+# The error of this model, which no answer removes, in standard deviations of one row's outcome.
+MISFIT = np.where(DRIFTS == 0, 0.06, 0.1)
 
 
 @dataclass(frozen=True)

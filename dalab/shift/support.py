@@ -60,7 +60,8 @@ class Support:
     def holds_most(self, coverage: Coverage) -> bool:
         """Whether most target rows are covered, and lie about as near as the sources' own."""
         median = np.quantile(coverage.distances, (1 - coverage.outside) / 2)
-        return bool(coverage.outside < 0.5 and median <= DISPLACED * np.median(self.distances))
+        near = median <= DISPLACED * np.median(self.distances)
+        return bool(near and coverage.outside < 0.5 and not coverage.displaced)
 
     def novelty(self, coverage: Coverage) -> float:
         """How far the target's rows lie from the sources': 1 is as far as their own."""
