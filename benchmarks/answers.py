@@ -37,7 +37,7 @@ def weighted_rows(result, rows):
 def later_gap(task, result):
     """The accuracy of half of the rows when they come later, less theirs inside the fit."""
     before, later = replace(task, target=task.target[::2]).solve(), task.target[1::2]
-    labels = dalab.label_later(before, later.drop(columns="label")).prediction
+    labels = dalab.label_later(before, later.drop(columns="label"), check_units=False).prediction
     inside = result.truth.right(result.predictions)[1::2]
     return np.mean(labels.to_numpy() == later.label.to_numpy()) - inside.mean()
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dalab.core.arrays import Array
+from dalab.core.columns import movable_columns
 from dalab.core.reduction import Reduction
 from dalab.core.scaling import Scaler
 from dalab.methods.base.problem import Problem, reduced
@@ -32,7 +33,7 @@ class Alternatives:
     @classmethod
     def of(cls, problem: Problem, found: Diagnosis, target: int) -> Alternatives:
         source, rows = found.pooled.X, problem.X[problem.domains[target]][:MAX_ROWS]
-        correction = offset.match_columns(source, rows, offset.movable_columns(source, rows))
+        correction = offset.match_columns(source, rows, movable_columns(source, rows))
         return cls(problem.reduction, problem.scalers[0], found.pooled.ensemble, correction)
 
     def __call__(self, X: Array) -> list[Array]:

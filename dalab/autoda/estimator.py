@@ -9,13 +9,14 @@ import numpy as np
 from dalab.autoda.consistency import Checks
 from dalab.autoda.vote import source_accuracy, votes
 from dalab.core.arrays import Array
+from dalab.core.columns import measured_columns
 from dalab.core.scaling import Scaler
 from dalab.methods.base.adapter import Adapter, Embedder, Step, unchanged
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Preprocess, Rounds, choices
 from dalab.shift.diagnosis import Diagnosis, diagnose
 from dalab.shift.explanation import Explanation
-from dalab.shift.offset import Affine, measured_columns
+from dalab.shift.offset import Affine
 from dalab.shift.reference import MAX_ROWS
 
 PARTS = "source trust", "shares", "offset", "rotation", "projection", "source-only"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced, sample_with_every_class, unit
+from dalab.core.columns import movable_columns
 from dalab.core.kernel import Nystrom
 from dalab.core.neighbors import neighborhoods
 from dalab.core.precision import single
@@ -140,8 +141,10 @@ def _follow_the_data(
 def _stays(source: Array, y: Array, other: Array) -> bool:
     """Both are in the sources' z-scores."""
     if other.shape[1] < MANY_FEATURES and len(other) >= FEWEST_ROWS:
-        apart = Scaler.fit("source", other, np.ptp(other, axis=0))(other)
-        before, after = (near_distances(source, rows).mean() for rows in (other, apart))
+        # Categories and constant columns are no evidence of another instrument.
+        movable = movable_columns(source, other) & (np.ptp(other, axis=0) > 0)
+        apart = np.where(movable, Scaler.fit("source", other, np.ptp(other, axis=0))(other), other)
+        before, after = (near_distances(source, X).mean() for X in (other, apart))
         if before <= NEARER * after:
             return True
     return label_shift_explains(source, y, other)

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced, unit
+from dalab.core.columns import movable_columns
 from dalab.core.two_sample import BLUR, critical_gap, mean_gaps
 from dalab.methods.base.problem import Problem
 from dalab.shift import offset
@@ -123,7 +124,7 @@ def _source_offsets(problem: Problem, dropped: list[int]) -> dict[int, Affine]:
     moves, differ = {}, False
     for id_, rows in kept.items():
         samples = (X[own][evenly_spaced(len(X[own]), MAX_ROWS)] for own in (largest, rows))
-        measured = offset.movable_columns(*samples)
+        measured = movable_columns(*samples)
         moves[id_] = offset.match_classes(X[largest], y[largest], X[rows], y[rows], measured)
         differ |= np.abs(mean_gaps(X[rows], moves[id_](X[rows]))).max() > critical_gap(X.shape[1])
     return moves if differ else {}

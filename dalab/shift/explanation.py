@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dalab.core.arrays import Array, evenly_spaced
+from dalab.core.columns import movable_columns
 from dalab.core.two_sample import BLUR
 from dalab.shift import label_shift, offset
 from dalab.shift.clusters import return_to_clusters
@@ -102,7 +103,7 @@ def explain_by_moving(
     """An offset, if it explains the target better than leaving it in place does. `source` holds
     the sources once moved onto each other, and `novelty` is the target's before any move."""
     ensemble = source.ensemble
-    measured = offset.movable_columns(source.X, target)
+    measured = movable_columns(source.X, target)
     if not measured.any():
         return so_far
     tamed = offset.winsorized(source.X, measured), offset.winsorized(target, measured)

@@ -9,8 +9,6 @@ from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.neighbors import nearest
 from dalab.runtime.parallel import gram
 
-FEW_VALUES = 10  # a column with no more is a category or a count, which no instrument shifts
-NEW_VALUES = 0.1  # the fraction of the target's rows
 MAX_CORRELATED = 1200  # with more measured columns, their correlations are not looked at
 NOISE = 0.01  # the variance added to each z-score before a covariance is inverted
 OUTLIERS = 0.025  # the fraction of rows at each end
@@ -33,19 +31,6 @@ class Affine:
     def inverse(self) -> Affine:
         scale = 1 / self.scale if self.scale.ndim == 1 else np.linalg.inv(self.scale)
         return Affine(self.end, scale, self.start)
-
-
-def measured_columns(X: Array) -> Array:
-    return np.count_nonzero(np.diff(np.sort(X, axis=0), axis=0), axis=0) >= FEW_VALUES
-
-
-def movable_columns(source: Array, target: Array) -> Array:
-    """The measured columns, and those of few values where the target often has others."""
-    movable = measured_columns(source) | measured_columns(target)
-    for j in np.flatnonzero(~movable):
-        values = np.unique(source[:, j])
-        movable[j] = len(values) > 2 and np.mean(~np.isin(target[:, j], values)) > NEW_VALUES
-    return movable
 
 
 def winsorized(X: Array, measured: Array) -> Array:

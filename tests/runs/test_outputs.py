@@ -139,6 +139,15 @@ def test_real_files(data_folder, shell, files, options, least):
     assert json.loads(printed)["accuracy"] > least
 
 
+@pytest.mark.slow
+def test_td_ddc_s_default_scaling_does_no_harm_across_hospitals(data_folder):
+    data = dalab.load(data_folder / "user-files" / "heart-disease", label_column="last")
+    runs = [dalab.Run(data, *data.complete_task(None, [name]), "td-ddc") for name in data]
+    nearest = [run.using("source-only").set(preprocess="pooled") for run in runs]
+    ours, theirs = (np.mean([dalab.solve(r).accuracy for r in each]) for each in (runs, nearest))
+    assert ours > theirs - 0.02
+
+
 def test_an_output_keeps_its_link_its_mode_and_its_pipe(tmp_path):
     real, link, pipe = (tmp_path / name for name in ("real", "link", "pipe"))
     real.touch(0o600)
