@@ -42,7 +42,7 @@ def tables():
 
 
 def stopped(fitted, later):
-    return any(in_other_units(a, b) for a, b in zip(fitted.T, later.T, strict=True))
+    return any(in_other_units(a, b, len(later.T)) for a, b in zip(fitted.T, later.T, strict=True))
 
 
 def some(rows, size):
@@ -69,7 +69,8 @@ for size in SIZES:
                 stops[name, size].append(stopped(fitted, rows))
             for name, convert in UNITS.items():
                 stops[f"Any column, {name}", size] += [
-                    in_other_units(fitted[:, j], convert(later[:, j])) for j in some(varied, 5)
+                    in_other_units(fitted[:, j], convert(later[:, j]), len(later.T))
+                    for j in some(varied, 5)
                 ]
     for _ in range(10 * DRAWS):
         shape = 300 + size, 4

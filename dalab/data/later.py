@@ -27,7 +27,7 @@ from dalab.data.tables.roles import Roles
 from dalab.data.tables.screening import AN_ID, reason_to_exclude
 from dalab.data.tables.spelling import Vocabulary
 from dalab.data.tables.table import Table
-from dalab.data.tables.units import in_other_units
+from dalab.data.tables.units import FEW_ROWS, LEVEL, in_other_units
 from dalab.data.tables.value_labels import recoded
 from dalab.errors import InputError, count_of, listed, report
 
@@ -102,9 +102,10 @@ def _other_units(fitted: Domain, later: Domain, encoder: Encoder) -> list[str]:
     for title, j in places.items():
         old, new = column(fitted.X, j), column(later.X, j)
         old = old if fitted.missing is None else old[~column(fitted.missing, j)]
-        if in_other_units(old, new):
+        if in_other_units(old, new, len(places)):
             found[title] = f"runs from {_range(new)}, but was {_range(old)} in {fitted.name}"
-    if not found:
+    # In a few rows, some columns out of hundreds are always far out.
+    if not found or (len(later) < FEW_ROWS and len(found) < LEVEL * len(places)):
         return []
     (title, words), *rest = found.items()
     others = f" So may {listed([repr(name) for name, _ in rest])}." if rest else ""

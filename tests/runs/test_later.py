@@ -140,3 +140,12 @@ def test_a_file_that_cannot_be_added_changes_nothing(tmp_path):
     with pytest.raises(dalab.InputError, match="dose"):
         add_target(store, project, reopened(project), ("may.csv", csv(MONTHS.drop(columns="dose"))))
     assert store.get(project.id) == project and len([*project.files.iterdir()]) == 3
+
+
+def test_one_row_of_a_wide_table_is_seldom_stopped_by_chance():
+    X = np.random.default_rng(0).lognormal(size=(50, 1000))
+    frame = pd.DataFrame(X).add_prefix("gene").assign(label=np.arange(50) % 2)
+    data = dalab.load({"s": frame[:20], "t": frame[20:35]})
+    result = dalab.solve(dalab.Run(data, ["s"], ["t"], "source-only"))
+    for row in range(35, 45):
+        assert len(dalab.label_later(result, frame[row : row + 1])) == 1
