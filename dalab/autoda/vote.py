@@ -15,8 +15,12 @@ from dalab.core.terms import balanced_mmd, ridge, within_scatter
 from dalab.methods.base.problem import Problem
 from dalab.methods.projection import Projection, project
 from dalab.shift import base_learners
+from dalab.shift.label_shift import reweighted
 
 SHARPNESS = 15  # of the softmax from scores to weights
+# The voters lean to the sources' class proportions. With this few classes, the vote's own are sure
+# enough to move it halfway to them.
+FEW_CLASSES = 3
 RIDGE, COMPACTNESS = 0.1, 0.01  # of the projection that shows the outcome
 
 
@@ -51,6 +55,8 @@ def votes(problem: Problem, skip: Collection[str]) -> Iterator[Vote]:
         scores = [checks[name].learnable - voter.optimism for name, voter in voters.items()]
         weights = softmax(SHARPNESS * np.array(scores))
         total = np.average(each, 0, weights)
+        if problem.n_classes <= FEW_CLASSES and "shares" not in skip:
+            total = reweighted(total, np.sqrt(total.mean(0) / (counts / counts.sum())))
         by_name = dict(zip(voters, weights.tolist(), strict=True))
         yield Vote(by_name, checks, total.argmax(1), *_fitted_to(total, problem))
 
