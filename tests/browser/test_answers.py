@@ -52,6 +52,7 @@ def saved_answers(page):
     return {each["id"]: each["answer"] for each in saved}
 
 
+@pytest.mark.slow
 def test_answering_by_key_then_skipping_undoing_and_moving_on(page, app):
     run = dalab.Run(dalab.load("digits"), ["slanted"], ["bold"], "jda")
     visit(page, app + LINK)

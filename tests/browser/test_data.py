@@ -175,6 +175,7 @@ def test_settings_wait_for_a_folder_whose_target_was_renamed(page, app, sites, t
     assert save(page, "predictions.csv").read_bytes() == to_csv(dalab.predictions(dalab.solve(run)))
 
 
+@pytest.mark.slow
 def test_a_source_of_one_class_is_not_called_ready(page, app, tmp_path):
     tables = clinic()
     sites = write_tables(

@@ -12,6 +12,7 @@ def expected(method="jda", sources=("clean",), target="slanted", **params):
     return dalab.solve(dalab.Run(dalab.load("digits"), sources, [target], method, params))
 
 
+@pytest.mark.slow
 def test_a_cold_deep_link_then_a_slider(page, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py"]
     requests = []
@@ -62,11 +63,13 @@ def test_pickers_reset_and_the_back_button(page, app):
     )
 
 
+@pytest.mark.slow
 def test_the_progress_chart_turns_to_the_best_rung_once_it_is_fitted(page, app):
     visit(page, f"{app}/?data=four-shifts&source=plain&target=same&method=jda&view=pca")
     assert traces(page, "curve")[0]["name"] == traces(page, "ablation")[0]["y"][-1] == "Not adapted"
 
 
+@pytest.mark.slow
 def test_harm_and_bad_links_are_stated(page, app):
     visit(page, app + LINK + "&n_components=2")
     assert page.get_by_text("JDA did harm").is_visible()
@@ -87,6 +90,7 @@ def test_two_visitors_use_umap_at_once(new_page, app):
         assert not page.get_by_test_id("stException").all_inner_texts()
 
 
+@pytest.mark.slow
 def test_an_outside_estimator_and_a_flat_curve_take_one_round(page, tmp_path):
     with serving([*DALAB, "--method", "sklearn.svm:SVC"], tmp_path) as (url, _):
         for method in "SVC", "auto":

@@ -17,6 +17,7 @@ def test_the_shift_page_names_each_target_s_shift(page, app):
     assert traces(page, "shares")[1]["y"] == pytest.approx(shift.shares.target.tolist())
 
 
+@pytest.mark.slow
 def test_unfamiliar_rows_open_in_explore(page, app):
     visit(page, f"{app}/shift?data=blobs&source=plain&target=noisy+3&view=pca")
     count = dalab.diagnose(dalab.Run(dalab.load("blobs"), ["plain"], ["noisy 3"])).unfamiliar.sum()

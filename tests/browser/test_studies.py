@@ -24,6 +24,7 @@ import dalab
 TASK = "?data=digits&source=clean&source=bold&target=slanted&method=jda&n_components=30"
 
 
+@pytest.mark.slow
 def test_a_sweep_tunes_downloads_and_opens_a_point(page, app, run):
     visit(page, f"{app}/sensitivity{TASK}")
     curve = traces(page, "accuracy-sweep")[0]
@@ -113,12 +114,14 @@ def test_a_heat_map_of_several_tasks_gives_means_and_opens_each_run(page, app, r
 
 
 @pytest.mark.parametrize("by", ["parts", "sources"])
+@pytest.mark.slow
 def test_ablation(page, app, run, by):
     visit(page, f"{app}/ablation{TASK}&drop={by}")
     (bars,) = dalab.plot(dalab.ablate(run, by)).data
     assert traces(page, "bars")[0]["x"] == pytest.approx(list(bars.x))
 
 
+@pytest.mark.slow
 def test_compare_keeps_the_task_from_explore(page, app, run):
     visit(page, f"{app}/{TASK}")
     press(page, "Compare", "link")
@@ -152,6 +155,7 @@ def test_a_researcher_s_method_gets_controls_pictures_and_a_place_in_compare(pag
     assert not (tmp_path / "imported").exists()
 
 
+@pytest.mark.slow
 def test_reproduce(page, app, data_folder):
     visit(page, f"{app}/reproduce?paper=icdav&table=coil20")
     press(page, "Measure")

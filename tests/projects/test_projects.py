@@ -154,6 +154,7 @@ for number in itertools.count():
 
 
 @posix
+@pytest.mark.slow
 def test_a_project_is_whole_at_every_moment_and_so_after_a_kill(store, project):
     with subprocess.Popen(
         [sys.executable, "-c", WRITER, project.id], stdout=subprocess.PIPE
@@ -184,6 +185,7 @@ dalab.load(sys.argv[1])
 
 
 @posix
+@pytest.mark.slow
 def test_what_a_killed_process_had_unpacked_goes_at_the_next_start(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "sites.zip", "w") as archive:
         for name, content in files():

@@ -127,6 +127,7 @@ def test_a_column_with_many_missing_cells_is_named_and_is_no_shift():
     assert shift.kind == "none" and "missing in x0 (0% in the sources, 80% here)" in where(shift)
 
 
+@pytest.mark.slow
 def test_a_mostly_missing_column_neither_passes_for_label_shift_nor_does_harm():
     gains = []
     for seed in range(5):
@@ -179,6 +180,7 @@ def test_filled_cells_are_no_shift(tmp_path):
     assert dalab.diagnose(dalab.Run(data, ["a"], ["b"])).kind == "none"
 
 
+@pytest.mark.slow
 def test_the_tests_seldom_reject_a_random_split():
     random = np.random.default_rng(0)
     splits = [random.standard_t(4, (120, width)).astype("f4") for width in (1, 5, 60) * 100]

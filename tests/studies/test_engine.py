@@ -104,6 +104,7 @@ def test_progress_can_cancel(run, fits):
     assert len(fits) < 1000
 
 
+@pytest.mark.slow
 def test_a_killed_study_resumes(run, fits, cache):
     values = list(range(20, 80))
     command = run.command("sweep", "--vary", "lam=" + ",".join(map(str, values)))

@@ -60,6 +60,7 @@ def test_a_classifier_is_source_only_and_its_parameters_can_be_set(run):
 
 
 @pytest.mark.parametrize("name", ["OTMapping", "CORAL", "GaussianReweight", "SubspaceAlignment"])
+@pytest.mark.slow
 def test_a_skada_pipeline_gives_its_own_answer(run, skada, name):
     X, y, domain = run.pack()
     X, options = X[:, 100:140], {"n_components": 10} if name == "SubspaceAlignment" else {}
