@@ -161,10 +161,10 @@ def test_a_new_class_moves_no_key_and_the_list_corrects_and_clears(page, app):
 
 @pytest.mark.slow
 def test_a_sheet_outlasts_back_and_stays_out_of_a_lesson(page, app, tmp_path):
-    visit(page, f"{app}/?data=digits&source=slanted&target=bold&view=pca")
+    visit(page, f"{app}/?data=digits&source=bold&target=slanted&method=source-only&view=pca")
     without = metric(page, "Target accuracy")
     choose(page, "Answer")
-    labels = [*dalab.load("digits")["bold"].y[:400], "not sure"]
+    labels = [*dalab.load("digits")["slanted"].y[:400], "not sure"]
     pd.DataFrame({"row": range(1, 402), "answer": labels}).to_csv(tmp_path / "a.csv", index=False)
     give_sheet(page, tmp_path / "a.csv")
     assert "400 answers taken" in receipt(page) and "no class “not sure”" in receipt(page)
