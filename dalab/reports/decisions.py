@@ -28,7 +28,7 @@ def decisions(result: Result) -> list[str]:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):
         return words
-    words += _findings(result, report)
+    words.append(_findings(result, report))
     if run.learns and (best := result.posterior.correction.weights.sum(1).argmax()):
         other = alternatives.NAMES[best - 1]
         words.append(f"Your answers agree better with {other}, which now counts for most.")
@@ -37,7 +37,7 @@ def decisions(result: Result) -> list[str]:
     return words
 
 
-def _findings(result: Result, report: Report) -> list[str]:
+def _findings(result: Result, report: Report) -> str:
     targets: dict[str, list[str]] = {}
     for id_, kind in report.kinds.items():
         targets.setdefault(NAMES[kind].lower(), []).append(result.run.name_of(id_))
@@ -54,8 +54,8 @@ def _findings(result: Result, report: Report) -> list[str]:
         if done and report.helped < 0.999 and len(targets) == 1:
             action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
     if len(targets) > 1:
-        return [f"AutoDA found {'; '.join(found)}. It {action}."]
-    return [f"AutoDA found {found[0]}, and {action}."]
+        return f"AutoDA found {'; '.join(found)}. It {action}."
+    return f"AutoDA found {found[0]}, and {action}."
 
 
 def source_trust(result: Result) -> dict[str, float]:

@@ -8,12 +8,11 @@ import pandas as pd
 
 from dalab.errors import count_of
 from dalab.reports.outlook import percent_range
-from dalab.runs.shift import Shift
+from dalab.runs.shift import SHOWN_COLUMNS, Shift
 from dalab.shift.diagnosis import MANY_MISSING
 from dalab.shift.wording import NAMES
 
 SIZES, SIZE_EDGES = ("Negligible", "Small", "Medium", "Large", "Very large"), (0.56, 0.7, 0.8, 0.95)
-NAMED = 6  # columns in a sentence
 RELIES = 0.05  # the fraction of the predictions that other values change
 
 
@@ -48,7 +47,7 @@ def _moved(shift: Shift) -> str:
         return "No column moved." if shift.kind == "none" else "No single column clearly moved."
     if shift.run.data.picture:
         return f"{len(moved):,} of the {len(columns):,} pixels moved."
-    names = [f"{name} ({_change(row)})" for name, row in moved[:NAMED].iterrows()]
+    names = [f"{name} ({_change(row)})" for name, row in moved[:SHOWN_COLUMNS].iterrows()]
     # The features "ward = A" and "ward = B" are one column of the file.
     titles = columns.index.where(~columns.binary, columns.index.str.split(" = ").str[0])
     rest = len({*titles} - {*titles[columns.moved]})
@@ -89,7 +88,7 @@ def _missing(columns: pd.DataFrame) -> str:
     gaps = columns[columns[["source_missing", "target_missing"]].max(axis=1) >= MANY_MISSING]
     names = [
         f"{name} ({row.source_missing:.0%} in the sources, {row.target_missing:.0%} here)"
-        for name, row in gaps[:NAMED].iterrows()
+        for name, row in gaps[:SHOWN_COLUMNS].iterrows()
     ]
     return f"Many cells are missing in {_joined(names, len(gaps))}." if names else ""
 
