@@ -7,7 +7,10 @@ import streamlit as st
 from dalab.ui import frame, server, upkeep
 
 HERE = Path(__file__).resolve().parent
-PAGES = "explore", "shift", "sensitivity", "ablation", "compare", "reproduce", "data", "learn"
+PAGES = (
+    "explore", "playground", "shift", "sensitivity", "ablation", "compare", "reproduce", "data",
+    "learn",
+)  # fmt: skip
 
 
 def main() -> None:

@@ -21,7 +21,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 import dalab
-from dalab.ui.picker import stops_of
+from dalab.ui.parameters import stops_of
 
 VISITORS, SECONDS = 30, float(sys.argv[1]) if sys.argv[1:] else 300
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dalab.plots.embedding import LAYOUTS
+from dalab.plots.plane import usual_view, views
 from dalab.plots.scatter import colorings
 from dalab.runs.result import solve_cached
 from dalab.runtime import idle
@@ -10,8 +10,10 @@ from dalab.ui import (
     ahead,
     answer_list,
     answers,
+    challenges,
     explore,
     inspection,
+    introduction,
     projects,
     take_home,
     widgets,
@@ -26,10 +28,14 @@ if run.algorithm.diagnoses:
     panels.append("decisions")
 first = "progress" if any(run.data[name].labelled.any() for name in run.targets) else "answer"
 
+challenge, banner = challenges.current("explore"), st.container(key="task")
+if not challenge:
+    with banner:
+        introduction.show_task(run)
 with st.container(horizontal=True, vertical_alignment="center"):
     scores = st.container(horizontal=True, vertical_alignment="center", key="scores")
     with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        kind = widgets.switch("view", "Embedding", LAYOUTS, "tsne")
+        kind = widgets.switch("view", "Embedding", views(run.data), usual_view(run.data))
         coloring = widgets.switch("color", "Colour by", colorings(run), "class")
         saving = take_home.popover(run)
 remarks = st.container()
@@ -37,7 +43,7 @@ with remarks:
     answer_list.show_set_aside(run, projects.answers_of(run))
 status = st.container(key="status").empty()
 report = explore.reporter(status)
-pictures = st.container(key="embeddings")
+pictures, formula = st.container(key="embeddings"), st.container(key="objective")
 with st.container(horizontal=True, vertical_alignment="center"):
     panel = widgets.switch("panel", "Panel", {name: name.title() for name in panels}, first)
     inspection.buttons(run)
@@ -51,6 +57,11 @@ rung = explore.rung_at_hand(run, nearest)
 result = explore.fit_live(run, rung, curve, report)
 with scores:
     explore.show_scores(result)
+with formula:
+    introduction.show_objective(result)
+if challenge:
+    with banner:
+        challenges.show(challenge, [run])
 verdict = explore.VerdictPlaces(result, scores, remarks)
 if saving.open:
     with saving:

@@ -1,4 +1,4 @@
-"""Short lessons, each with one control and one picture."""
+"""Short lessons, each with one control, one picture and one challenge."""
 
 from functools import partial
 
@@ -6,7 +6,7 @@ import streamlit as st
 
 from dalab.lessons import LESSONS
 from dalab.runtime.cache import remember
-from dalab.ui import state, widgets
+from dalab.ui import challenges, state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import query_for
 
@@ -16,7 +16,10 @@ st.sidebar.radio(
     "Lessons",
     names,
     names.index(name),
-    format_func=lambda each: f"{names.index(each) + 1} · {LESSONS[each].title}",
+    format_func=lambda each: (
+        f"{names.index(each) + 1} · {LESSONS[each].title}"
+        + " :green[:material/check_circle:]" * (each in challenges.solved())
+    ),
     **widgets.bind("lesson", name, partial(state.update, "lesson")),
 )
 lesson = LESSONS[name]
@@ -37,6 +40,11 @@ words.write(scene.text)
 if scene.formula:
     formula.latex(scene.formula)
     formula.caption(scene.symbols)
+with st.container(border=True, horizontal=True, vertical_alignment="center", key="challenge"):
+    done = " :green[Solved.]" * (name in challenges.solved())
+    st.markdown(f"**Challenge.** {lesson.challenge.task}{done}", width="stretch")
+    start = partial(challenges.start, name)
+    widgets.button("Try it", f"try-{name}", start, type="primary", icon=":material/flag:")
 with st.container(horizontal=True):
     query = query_for(scene.run, scene.run.data.id)
     explore, shift = (partial(state.go, page, query) for page in ("explore", "shift"))
@@ -47,4 +55,4 @@ with st.container(horizontal=True):
         widgets.button("Open in Shift", f"shift-{choice}", shift, icon=":material/troubleshoot:")
     if name != names[-1]:
         onward = partial(state.update, "lesson", names[names.index(name) + 1])
-        widgets.button("Next lesson", f"next-{name}", onward, type="primary")
+        widgets.button("Next lesson", f"next-{name}", onward)

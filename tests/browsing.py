@@ -80,7 +80,7 @@ class Traffic:
 # Streamlit draws a chart a moment after it arrives.
 DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-    && !document.querySelector('.chart[aria-busy]')
+    && !document.querySelector('.chart[aria-busy], .stage[aria-busy]')
     && [...document.querySelectorAll('[data-testid=stPlotlyChart]')]
         .every(chart => chart.querySelector('.main-svg'))"""
 

@@ -63,6 +63,13 @@ class AutoDA(Adapter):
         "G. J. Székely and M. L. Rizzo. Energy statistics: a class of statistics based on "
         "distances. Journal of Statistical Planning and Inference 143(8), 2013.",
     )
+    objective = (
+        r"\text{Corrects the first that fits: no shift} \to \text{label shift}"
+        r" \to \text{covariate shift} \to \text{an offset} \to \text{a deeper shift}"
+    )
+    symbols = (
+        "AutoDA minimises no single objective. It tests each explanation of the shift in turn."
+    )
     ablations = {
         "source trust": {"without": "source trust"},
         "class shares": {"without": "shares"},

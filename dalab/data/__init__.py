@@ -12,6 +12,7 @@ from dalab.data.builtin import BUILT_IN
 from dalab.data.catalogue import BENCHMARKS, load_benchmark
 from dalab.data.dataset import Dataset
 from dalab.data.domain import Domain
+from dalab.data.plane import PREFIX, Plane
 from dalab.data.reading import Reading
 from dalab.errors import InputError
 
@@ -21,6 +22,15 @@ TITLES = {id_: title for id_, (title, _) in BUILT_IN.items()} | {
     id_: benchmark.title for id_, benchmark in BENCHMARKS.items()
 }
 Place = str | PathLike[str]
+
+
+def in_catalogue(name: str) -> bool:
+    """Whether it is the id of a built-in data set, of a benchmark or of the Playground's data."""
+    return name in TITLES or name.startswith(PREFIX)
+
+
+def title_of(name: str) -> str:
+    return TITLES.get(name) or Plane.parse(name).title
 
 
 def load(
@@ -37,8 +47,9 @@ def load(
     if isinstance(data, pd.DataFrame | Mapping):
         return _from_frames(data if isinstance(data, Mapping) else {"the DataFrame": data}, reading)
     given = [data] if isinstance(data, str | PathLike) else list(data)
-    if len(given) == 1 and given[0] in TITLES:
-        name = str(given[0])
+    if len(given) == 1 and isinstance(name := given[0], str) and in_catalogue(name):
+        if name not in TITLES:
+            return Plane.parse(name).dataset()
         shared = BUILT_IN[name][1]() if name in BUILT_IN else load_benchmark(name)
         return shared.copy()
     from dalab.data.build import build
@@ -68,4 +79,4 @@ def _from_frames(frames: Mapping[str, pd.DataFrame], reading: Mapping[str, Any])
 
 def as_path(name: str) -> str:
     """A file's name in a form that cannot be taken for a catalogue id or for an option."""
-    return f"./{name}" if name in TITLES or name.startswith("-") else name
+    return f"./{name}" if in_catalogue(name) or name.startswith("-") else name

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -10,6 +11,7 @@ from scipy import ndimage
 from dalab.data.dataset import Dataset
 from dalab.data.domain import Domain
 from dalab.data.matrices import Array
+from dalab.data.plane import KERNEL_FEATURES, Plane
 
 
 @cache
@@ -43,25 +45,11 @@ def digits() -> Dataset:
     return Dataset("digits", "Distorted digits", domains, about, picture=(16, 16, "C"))
 
 
-def plane(
-    name: str, shape: str, seed: int, turn: float = 0, move: float = 0, noise: float = 0
-) -> Domain:
-    """300 points in two moons or three blobs: rotated by `turn` degrees, moved, made noisier."""
-    random = np.random.default_rng(seed)
-    if shape == "moons":
-        y, angle = np.arange(300) % 2, random.uniform(0, np.pi, 300)
-        X = np.c_[np.cos(angle) - 0.5, np.sin(angle) - 0.25] * (1 - 2 * y)[:, None]
-    else:
-        y = np.arange(300) % 3
-        X = np.c_[np.cos(2 * np.pi * y / 3), np.sin(2 * np.pi * y / 3)]
-    X = X + random.normal(0, (0.08 if shape == "moons" else 0.25) + noise, X.shape)
-    cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
-    return Domain(name, X @ [[cos, sin], [-sin, cos]] + [move, 0], y)
+def plane(name: str, shape: str, seed: int, **shifts: Any) -> Domain:
+    return Domain(name, *Plane(shape, **shifts).points(seed))
 
 
-# A projection of two features can do little, so an RBF kernel maps them to more.
-IN_THE_PLANE = {"preprocess": "rbf"}
-SHIFTS = {"turned": ("turn", 14), "moved": ("move", 0.35), "noisy": ("noise", 0.18)}
+SHIFTS = {"turned": ("rotate", 14), "moved": ("move", 0.35), "noisy": ("noise", 0.18)}
 
 
 @cache
@@ -70,10 +58,10 @@ def moons() -> Dataset:
         plane("plain", "moons", 0),
         plane("noisy", "moons", 1, noise=0.1),
         plane("moved", "moons", 2, move=0.7),
-        plane("turned", "moons", 3, turn=30),
+        plane("turned", "moons", 3, rotate=30),
     ]
     about = "Two moons in the plane, with one kind of shift in each domain."
-    return Dataset("moons", "Toy moons", _by_name(domains), about, defaults=IN_THE_PLANE)
+    return Dataset("moons", "Toy moons", _by_name(domains), about, defaults=KERNEL_FEATURES)
 
 
 @cache
@@ -86,7 +74,7 @@ def blobs() -> Dataset:
     about = "Three blobs in the plane: rotated, moved or noisy, each by four amounts."
     task = ("plain",), ("moved 3",)
     return Dataset(
-        "blobs", "Toy blobs", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
+        "blobs", "Toy blobs", _by_name(domains), about, defaults=KERNEL_FEATURES, usual=task
     )
 
 
@@ -106,12 +94,17 @@ def four_shifts() -> Dataset:
         Domain("lopsided", X[kept], y[kept]),
         Domain("central", pool[central], y[central]),
         sample("moved", 4, move=1),
-        sample("turned", 5, turn=40),
+        sample("turned", 5, rotate=40),
     ]
     about = "Three blobs in the plane, with one target for each kind of shift."
     task = ("plain",), ("lopsided",)
     return Dataset(
-        "four-shifts", "Kinds of shift", _by_name(domains), about, defaults=IN_THE_PLANE, usual=task
+        "four-shifts",
+        "Kinds of shift",
+        _by_name(domains),
+        about,
+        defaults=KERNEL_FEATURES,
+        usual=task,
     )
 
 

@@ -42,6 +42,7 @@ class Dataset:
     about: str = ""
     notes: tuple[str, ...] = ()  # what a reader of any result on this data should know
     defaults: Mapping[str, str] = field(default_factory=dict)  # settings that its features need
+    method_defaults: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by method id
     class_names: Mapping[Any, str] = field(default_factory=dict)
     picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
     usual: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # the default sources and targets

@@ -1,8 +1,8 @@
 """The Learn page's lessons, one a file. Every number in a lesson is computed as it is shown."""
 
-from dalab.lessons import alignment, answers, graphs, harm, leaks, shift, terms
+from dalab.lessons import alignment, answers, covariate, graphs, harm, leaks, shift, sources, terms
 
 LESSONS = {
     module.__name__.rpartition(".")[2]: module.LESSON
-    for module in (shift, alignment, terms, graphs, harm, leaks, answers)
+    for module in (shift, alignment, terms, graphs, covariate, harm, sources, leaks, answers)
 }

@@ -1,7 +1,10 @@
 """Aligning the means, then the classes."""
 
 from dalab.data import load
+from dalab.data.plane import Plane
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene, View, links
+from dalab.lessons.playground.setup import Setup
 from dalab.plots.embedding import layout
 from dalab.plots.scatter import embeddings
 from dalab.plots.style import MUTED
@@ -47,6 +50,19 @@ def scene(step: str) -> Scene:
     return Scene(run, picture, text, facts, formula, SYMBOLS)
 
 
+CHALLENGE = Challenge(
+    "Find a **Move** at which matching the overall means is not enough, but matching the "
+    "classes' is.",
+    Setup(
+        Plane("blobs"), "tca", "jda", {side: {"n_components": 6} for side in ("first", "second")}
+    ),
+    ("move",),
+    {
+        "TCA is below 75%": lambda runs: accuracy(runs[0]) < 75,
+        "JDA is above 85%": lambda runs: accuracy(runs[1]) > 85,
+    },
+    "Press Play to see JDA's guesses improve, each round building on the last.",
+)
 LESSON = Lesson(
     "Means, then classes",
     "Transfer component analysis (**TCA**) projects the data so that both domains have the same "
@@ -57,4 +73,5 @@ LESSON = Lesson(
     list(STEPS),
     "η = 0 (TCA)",
     scene,
+    CHALLENGE,
 )

@@ -1,6 +1,7 @@
 """What a few labels are worth, and what they tell about the accuracy."""
 
 from dalab.data import load
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene
 from dalab.plots.answers import answer_curves
 from dalab.reports.answers import bought
@@ -10,8 +11,12 @@ from dalab.studies.answering import answer_curve
 COUNTS = 5, 10, 20, 40
 
 
+def _run() -> Run:
+    return Run(load("digits"), ["bold"], ["slanted"], "source-only")
+
+
 def scene(count: str) -> Scene:
-    run = Run(load("digits"), ["bold"], ["slanted"], "source-only")
+    run = _run()
     table = answer_curve(run, int(count))
     first, last = table.iloc[0], table.iloc[-1]
     facts = {
@@ -29,6 +34,14 @@ def scene(count: str) -> Scene:
     return Scene(run, figure, text, facts)
 
 
+CHALLENGE = Challenge(
+    "Now you are the one who labels. Answer the questions below until the accuracy passes 80%.",
+    _run,
+    (),
+    {"The accuracy is above 80%": lambda runs: accuracy(runs[0]) > 80},
+    "Answered rows are not scored, so the gain is all on rows that you never saw.",
+    {"panel": ["answer"]},
+)
 LESSON = Lesson(
     "Active learning",
     "A classifier trained on bold digits is used on slanted ones. Without target labels, its "
@@ -40,4 +53,5 @@ LESSON = Lesson(
     [str(count) for count in COUNTS],
     "40",
     scene,
+    CHALLENGE,
 )

@@ -5,13 +5,22 @@ import numpy as np
 from dalab.core.graphs import HESSIAN_NEIGHBORS, hessian_energy
 from dalab.core.neighbors import neighborhoods
 from dalab.data import load
+from dalab.data.plane import Plane
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene, View, links
+from dalab.lessons.playground.setup import Setup
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import BAD
 from dalab.runs.run import Run
 
 WEIGHTS = {"Neither": (0, 0), "Laplacian": (20, 0), "Hessian": (0, 10), "Both": (20, 10)}
 LINKS = 5
+COMMENTS = {
+    "Neither": "The boundary cuts through the crescents, since nothing tells it where the gap is.",
+    "Laplacian": "Cutting a link now has a price, so the boundary moves into the gap.",
+    "Hessian": "The scores are straighter, but a boundary may still cut a crescent.",
+    "Both": "The Laplacian places the boundary, and the Hessian smooths the scores beside it.",
+}
 SYMBOLS = (
     r"$f_i$ is the score of sample $z_i$. $i\sim j$ are linked samples, and $w_{ij}$ is their "
     r"link's strength. $\nabla^2f$ is the curvature. $\rho$ and $\omega$ weight the two terms."
@@ -61,12 +70,23 @@ def scene(choice: str) -> Scene:
             f" With neither term, those figures are {plain['cut']} and {plain['accuracy']:.0%}. "
             f"The scores' curvature is **{facts['bending']:.2f}** times what it is with neither."
         )
+    text += f" {COMMENTS[choice]}"
     formula = (
         r"\rho\textstyle\sum_{i\sim j}w_{ij}(f_i-f_j)^2+\omega\sum_i\lVert\nabla^2f(z_i)\rVert^2"
     )
     return Scene(view.result.run, picture, text, facts, formula, SYMBOLS)
 
 
+CHALLENGE = Challenge(
+    "Find a rotation at which JDA fails and ICDAV does not. Use **Rotate** and ICDAV's **p**.",
+    Setup(Plane("moons"), "jda", "icdav"),
+    ("rotate", "second.n_neighbors"),
+    {
+        "JDA is below 85%": lambda runs: accuracy(runs[0]) < 85,
+        "ICDAV is above 95%": lambda runs: accuracy(runs[1]) > 95,
+    },
+    "With enough links, each moon is one piece of the graph, and its tip follows the rest.",
+)
 LESSON = Lesson(
     "ICDAV's two graph terms",
     "The method ICDAV gives each sample a **score** for each class, and predicts the highest. It "
@@ -78,4 +98,5 @@ LESSON = Lesson(
     list(WEIGHTS),
     "Laplacian",
     scene,
+    CHALLENGE,
 )

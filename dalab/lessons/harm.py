@@ -1,7 +1,10 @@
 """The four kinds of shift, and what adapting does under each."""
 
 from dalab.data import load
+from dalab.data.plane import Plane
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import ACCURACY_AXIS, HEIGHT, Lesson, Scene, accuracy_bars
+from dalab.lessons.playground.setup import Setup
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import ACCENT, BAD, MUTED, axis, heading
 from dalab.reports.verdict import verdict
@@ -48,6 +51,17 @@ def scene(case: str) -> Scene:
     return Scene(run, picture, "  \n".join(lines), facts)
 
 
+CHALLENGE = Challenge(
+    "Fool the diagnosis with **Rotate** alone: make it find no shift while almost every label is "
+    "wrong.",
+    Setup(Plane("blobs"), "icdav", "auto"),
+    ("rotate",),
+    {
+        "The diagnosis finds no shift": lambda runs: diagnose(runs[1]).kind == "none",
+        "AutoDA is below 10%": lambda runs: accuracy(runs[1]) < 10,
+    },
+    "Each blob lies where another did. Without labels, this target looks just like the source.",
+)
 LESSON = Lesson(
     "Four kinds of shift",
     "Adapting helps only if it corrects what really changed, and otherwise it can do harm. "
@@ -59,4 +73,5 @@ LESSON = Lesson(
     list(CASES),
     "Label shift",
     scene,
+    CHALLENGE,
 )

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from dalab.data import load
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import ACCURACY_AXIS, HEIGHT, Lesson, Scene, accuracy_bars
 from dalab.plots.style import ACCENT, BAD, axis, figure, heading
 from dalab.runs.result import solve
@@ -27,10 +28,13 @@ def _tuning_bias(run: Run) -> tuple[float, float]:
     return float(reported), float(fresh)
 
 
-def scene(order: str) -> Scene:
-    target = "shuffled" if order == "Shuffled" else "slanted"
+def _by_class(target: str) -> Run:
     settings = {"lam": 0.1, "beta": 10, "n_components": 30}
-    by_class = Run(load("digit-traps"), ["clean"], [target], "td-ddc", settings)
+    return Run(load("digit-traps"), ["clean"], [target], "td-ddc", settings)
+
+
+def scene(order: str) -> Scene:
+    by_class = _by_class("shuffled" if order == "Shuffled" else "slanted")
     by_row = by_class.set(pairing="row")
     row, fair = (solve(run).accuracy or 0.0 for run in (by_row, by_class))
     reported, fresh = _tuning_bias(by_class.on(["clean"], ["slanted"]).using("jda"))
@@ -66,6 +70,14 @@ def scene(order: str) -> Scene:
     )
 
 
+CHALLENGE = Challenge(
+    "On the shuffled target, pairing by row fails. Repair it with one choice under **More "
+    "settings**.",
+    lambda: _by_class("shuffled").set(pairing="row"),
+    ("pairing",),
+    {"The accuracy is above 85%": lambda runs: accuracy(runs[0]) > 85},
+    "Pairing by the guessed class ignores the rows' order, so this accuracy is honest.",
+)
 LESSON = Lesson(
     "How labels leak",
     "A **leak** lets the target's labels reach a method, so that its accuracy looks better than it "
@@ -76,4 +88,5 @@ LESSON = Lesson(
     ("Sorted by class", "Shuffled"),
     "Sorted by class",
     scene,
+    CHALLENGE,
 )

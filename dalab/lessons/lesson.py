@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dalab.core.arrays import Array, class_means
+from dalab.lessons.challenge import Challenge
 from dalab.plots.embedding import layout
 from dalab.plots.scatter import Panel
 from dalab.plots.style import PERCENT, Trace, axis
@@ -14,7 +15,7 @@ from dalab.runs.points import Points
 from dalab.runs.result import Result, solve
 from dalab.runs.run import Run
 
-HEIGHT = 370
+HEIGHT = 330
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Lesson:
     options: Sequence[str]
     start: str
     scene: Callable[[str], Scene]
+    challenge: Challenge
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ class View:
 
     def panel(self, title: str, anchor: Array) -> Panel:
         return Panel(title, layout(self.Z, "tsne", anchor), self.points.predicted(self.result))
+
+
+def scored(title: str, result: Result) -> tuple[str, Result]:
+    """A panel of `in_own_plane`, with its accuracy in its title."""
+    return f"<b>{title}</b>: {result.accuracy:.0%} correct", result
 
 
 def links(

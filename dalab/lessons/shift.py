@@ -1,14 +1,12 @@
 """What a domain shift does to a classifier."""
 
-from typing import Any
-
-import numpy as np
-
 from dalab.data import load
 from dalab.data.builtin import SHIFTS
-from dalab.lessons.lesson import HEIGHT, Lesson, Scene
-from dalab.plots.scatter import MARGIN, blank_axis, colors, key_traces, side_marker
-from dalab.plots.style import CLASSES, figure, heading
+from dalab.data.plane import Plane
+from dalab.lessons.challenge import Challenge, accuracy
+from dalab.lessons.lesson import HEIGHT, Lesson, Scene, scored
+from dalab.lessons.playground.setup import Setup
+from dalab.plots.plane import in_own_plane
 from dalab.runs.result import solve
 from dalab.runs.run import Run
 
@@ -19,37 +17,14 @@ PLAIN = {"preprocess": "none", "classifier": "logistic"}
 
 def scene(amount: str) -> Scene:
     data, level = load("blobs"), AMOUNTS.index(amount)
-    key = [(f"class {label}", CLASSES[label]) for label in data.classes]
-    edge = np.linspace(-3, 3, 120)
-    grid = np.stack(np.meshgrid(edge, edge), -1).reshape(-1, 2)
-    traces, facts, runs = [], {}, []
-    layout: dict[str, Any] = {"annotations": []}
-    for i, kind in enumerate(SHIFTS):
-        name = f"{kind} {level}" if level else "unchanged"
-        runs.append(Run(data, ["plain"], [name], "source-only", PLAIN))
-        result, n = solve(runs[-1]), str(i + 1) if i else ""
-        facts[kind] = result.accuracy or 0.0
-        place = {"xaxis": f"x{n}", "yaxis": f"y{n}", "hoverinfo": "skip"}
-        regions = result.model.predict(grid).reshape(120, 120)
-        shading = {
-            "type": "heatmap", "x": edge, "y": edge, "z": regions,
-            "colorscale": colors(np.arange(3), key)["colorscale"], "opacity": 0.16,
-            "showscale": False, "zsmooth": "best",
-        }  # fmt: skip
-        traces.append(shading | place)
-        for is_target, domain in enumerate((data["plain"], data[name])):
-            marker = colors(np.asarray(domain.y), key) | side_marker(bool(is_target), 2000)
-            dots = {"type": "scatter", "mode": "markers", "x": domain.X[:, 0], "y": domain.X[:, 1]}
-            traces.append(dots | place | {"marker": marker, "showlegend": False})
-        left = 0.34 * i
-        layout[f"xaxis{n}"] = blank_axis(
-            "feature 1", domain=[left, left + 0.32], anchor=f"y{n}", range=[-3, 3]
-        )
-        layout[f"yaxis{n}"] = blank_axis("" if i else "feature 2", anchor=f"x{n}", range=[-3, 3])
-        layout["annotations"].append(
-            heading(f"<b>{TITLES[kind]}</b>: {facts[kind]:.0%} correct", left)
-        )
-    picture = figure([*traces, *key_traces(key, {0, 1, 2})], HEIGHT, margin=MARGIN, **layout)
+    targets = {kind: f"{kind} {level}" if level else "unchanged" for kind in SHIFTS}
+    results = {
+        kind: solve(Run(data, ["plain"], [name], "source-only", PLAIN))
+        for kind, name in targets.items()
+    }
+    facts = {kind: result.accuracy or 0.0 for kind, result in results.items()}
+    panels = [scored(TITLES[kind], result) for kind, result in results.items()]
+    picture = in_own_plane(panels, height=HEIGHT, bounds=(-3, 3, -3, 3))
     text = (
         f"The classifier labels **{facts['turned']:.0%}** of the rotated samples correctly, "
         f"**{facts['moved']:.0%}** of the moved ones and **{facts['noisy']:.0%}** of the noisy "
@@ -62,9 +37,19 @@ def scene(amount: str) -> Scene:
             "With no shift, the target is a fresh sample like the source, and the classifier "
             f"labels **{facts['moved']:.0%}** of it correctly."
         )
-    return Scene(runs[1], picture, text, facts)
+    return Scene(results["moved"].run, picture, text, facts)
 
 
+CHALLENGE = Challenge(
+    "**Move** the target until the unadapted classifier fails. Then choose a method that does not.",
+    Setup(Plane("blobs"), "tca", "jda"),
+    ("move", "first.", "second."),
+    {
+        "Not adapted is below 50%": lambda runs: accuracy(runs[0].unadapted()) < 50,
+        "A method is above 95%": lambda runs: max(map(accuracy, runs)) > 95,
+    },
+    "That is domain adaptation: the points were won back without one target label.",
+)
 LESSON = Lesson(
     "What a shift does",
     "A classifier learns from labelled samples, the **source** (faint dots), and shades the plane "
@@ -74,4 +59,5 @@ LESSON = Lesson(
     AMOUNTS,
     "much",
     scene,
+    CHALLENGE,
 )

@@ -5,6 +5,7 @@ import numpy as np
 from dalab.core.arrays import Array
 from dalab.core.neighbors import hardest_pairs
 from dalab.data import load
+from dalab.lessons.challenge import Challenge, accuracy
 from dalab.lessons.lesson import HEIGHT, Lesson, Scene, View, links
 from dalab.plots.embedding import layout
 from dalab.plots.scatter import embeddings
@@ -31,6 +32,12 @@ TERMS: dict[str, tuple[dict[str, float], str, str]] = {
         r"\alpha\textstyle\sum_i\big(\lVert z_i-z_{\text{same}}\rVert^2"
         r"-\lVert z_i-z_{\text{other}}\rVert^2\big)",
     ),
+}
+COMMENTS = {
+    "Correlation": "Each class's source and target samples now share a cluster more often.",
+    "Alignment": "The lines have shrunk, since each class's two clusters have merged.",
+    "Discrimination": "Accuracy falls, because this term works within each domain and does "
+    "nothing to bring the two together. It is meant to go with the other two.",
 }
 SYMBOLS = {
     "Correlation": "$z_s$ and $z_t$ are a source and a target sample after the projection. They "
@@ -61,10 +68,13 @@ def _measure(term: str, view: View) -> float:
     return float(np.linalg.norm(Z[source] - Z[target], axis=1).mean()) / view.radius
 
 
-def scene(term: str) -> Scene:
-    weight, meaning, formula = TERMS[term]
+def bare_run() -> Run:
     bare = {"alpha": 0, "beta": 0, "correlation": 0, "n_components": 12}
-    run = Run(load("digits"), ["clean"], ["slanted"], "td-ddc", bare)
+    return Run(load("digits"), ["clean"], ["slanted"], "td-ddc", bare)
+
+
+def scene(term: str) -> Scene:
+    (weight, meaning, formula), run = TERMS[term], bare_run()
     views = View.of(run), View.of(run.set(**weight))
     anchor = layout(views[0].Z, "pca")
     panels = (
@@ -87,12 +97,19 @@ def scene(term: str) -> Scene:
         f"**{facts['with']:.2f}**, and accuracy from {views[0].accuracy:.0%} to "
         f"**{views[1].accuracy:.0%}**."
     )
-    if views[1].accuracy < views[0].accuracy:
-        text += " Alone it does not help, as it does nothing to bring the two domains together."
+    facts["gain"] = views[1].accuracy - views[0].accuracy
+    text += f" {COMMENTS[term]}"
     picture = embeddings(run.data, views[0].points, panels, "class", "t-SNE", HEIGHT, lines)
     return Scene(views[1].result.run, picture, text, facts, formula, SYMBOLS[term])
 
 
+CHALLENGE = Challenge(
+    "All three terms are off. Reach 90% with the sliders **α** and **β** alone.",
+    bare_run,
+    ("alpha", "beta"),
+    {"The accuracy is at least 90%": lambda runs: accuracy(runs[0]) >= 90},
+    "Alignment does the work here: only a term that links the domains can close their gap.",
+)
 LESSON = Lesson(
     "TD-DDC's three terms",
     "The method TD-DDC projects the data onto the directions in which the sum of three costs, its "
@@ -100,6 +117,7 @@ LESSON = Lesson(
     "component analysis does (left). Try each term alone (right).",
     "Term",
     list(TERMS),
-    "Discrimination",
+    "Alignment",
     scene,
+    CHALLENGE,
 )

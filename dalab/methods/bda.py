@@ -6,7 +6,7 @@ from dalab.core.terms import balanced_mmd
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Mixture, Rounds, Tolerance
-from dalab.methods.projection import Projector
+from dalab.methods.projection import SYMBOLS, Projector
 
 
 class BDA(Projector):
@@ -22,6 +22,13 @@ class BDA(Projector):
         "J. Wang, Y. Chen, S. Hao, W. Feng and Z. Shen. Balanced distribution adaptation for "
         "transfer learning. ICDM, 2017.",
     )
+    objective = (
+        r"\min\nolimits_A\ \operatorname{tr}(A^\top X ((1 - @mu) M_0"
+        r" + @mu \textstyle\sum_c M_c) X^\top A) + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS
+    mechanism = "class means"
     ablations = {"μ balance": {"mu": 0.5}, "conditional MMD": {"mu": 0}, "marginal MMD": {"mu": 1}}
 
     mu: Mixture = "auto"

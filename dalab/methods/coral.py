@@ -45,6 +45,12 @@ class CORAL(Adapter):
         "B. Sun, J. Feng and K. Saenko. Return of frustratingly easy domain adaptation. AAAI, "
         "2016.",
     )
+    objective = r"\min\nolimits_A\ \|A^\top (C_s + [[@lam I]]) A - (C_t + [[@lam I]])\|_F^2"
+    symbols = (
+        "$C_s$ and $C_t$ are the source's and the target's covariances. A centred source "
+        r"sample $x$ becomes $A^\top x$."
+    )
+    mechanism = "transport"
     ablations = {"λ ridge": {"lam": 0}}
 
     lam: Annotated[

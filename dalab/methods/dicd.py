@@ -7,7 +7,7 @@ from dalab.core.terms import balanced_mmd, class_separation
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Param, Rounds, Tolerance
-from dalab.methods.projection import Projector
+from dalab.methods.projection import SYMBOLS, Projector
 
 
 class DICD(Projector):
@@ -24,6 +24,16 @@ class DICD(Projector):
         "feature learning for visual domain adaptation. IEEE Transactions on Image Processing "
         "27(9), 2018.",
     )
+    objective = (
+        r"\min\nolimits_A\ \textstyle\sum_{c=0}^C \operatorname{tr}(A^\top X M_c X^\top A)"
+        r" + [[@beta \operatorname{tr}(A^\top X (D_\text{same} - @rho D_\text{diff}) X^\top A)]]"
+        r" + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS + (
+        "The two $D$ measure the distances within a domain between like and unlike classes."
+    )
+    mechanism = "class means"
     ablations = {"β discrimination": {"beta": 0}, "ρ spreading": {"rho": 0}}
     repels = True
     usual_axes = 400

@@ -46,6 +46,16 @@ class EntropicOT(Adapter):
         "N. Courty, R. Flamary, D. Tuia and A. Rakotomamonjy. Optimal transport for domain "
         "adaptation. IEEE Transactions on Pattern Analysis and Machine Intelligence 39(9), 2017.",
     )
+    objective = (
+        r"\min\nolimits_G\ \langle G, C \rangle - [[@epsilon H(G)]]"
+        r" + [[@eta \textstyle\sum_j \sum_c \|G(c, j)\|_1^{1/2}]]"
+    )
+    symbols = (
+        "The plan $G$ says how much of each source sample goes to each target sample. $C$ "
+        "holds their squared distances, and $H$ is the entropy. $G(c, j)$ is what target "
+        "sample $j$ receives from class $c$."
+    )
+    mechanism = "transport"
     ablations = {"η class penalty": {"eta": 0}}
 
     epsilon: Annotated[

@@ -50,6 +50,22 @@ class ICDAV(MVDA):
         "for visual transfer learning. International Journal of Machine Learning and Cybernetics, "
         "2022. doi:10.1007/s13042-021-01428-z.",
     )
+    objective = (
+        r"\min\nolimits_A\ \textstyle (1 - @eta) D_0 + @eta D_c + @compactness S_w + [[@lam "
+        r"\|A\|_F^2]],"
+        r"\ [[\operatorname{rank} A = @n_components]];\quad \min\nolimits_f\ \sum_i (y_i - "
+        r"f(z_i))^2"
+        r" + [[@gamma (R_\text{same} - @mu R_\text{diff})]] + @omega f^\top B f"
+        r" + [[@rho f^\top L(@n_neighbors) f]] + @zeta \|f\|_K^2"
+    )
+    symbols = (
+        "First $A$ projects each sample to $z_i$. $D_0$ is the gap between the domains' "
+        "means, $D_c$ the gaps between class means, and $S_w$ the sources' scatter within "
+        "classes. Then the class scores $f$ are fitted to the source labels $y_i$. The two "
+        "$R$ are the scores' gaps across domains between like and unlike classes. $B$ is the "
+        "Hessian energy, and $L$ the Laplacian of the graph of $p$ neighbours."
+    )
+    mechanism = "graph"
     ablations = {
         "η balance": {"eta": 0.5},
         "λ ridge": {"lam": 0},

@@ -6,7 +6,7 @@ from dalab.core.terms import balanced_mmd
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Rounds, Tolerance
-from dalab.methods.projection import Projector
+from dalab.methods.projection import SYMBOLS, Projector
 
 
 class JDA(Projector):
@@ -22,6 +22,13 @@ class JDA(Projector):
         "M. Long, J. Wang, G. Ding, J. Sun and P. S. Yu. Transfer feature learning with joint "
         "distribution adaptation. ICCV, 2013.",
     )
+    objective = (
+        r"\min\nolimits_A\ \textstyle\sum_{c=0}^C \operatorname{tr}(A^\top X M_c X^\top A)"
+        r" + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS
+    mechanism = "class means"
     ablations = {"conditional MMD": {"max_iter": 1}, "λ ridge": {"lam": 0}}
 
     max_iter: Rounds = 10

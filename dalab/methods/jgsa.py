@@ -29,6 +29,18 @@ class JGSA(Adapter):
         "J. Zhang, W. Li and P. Ogunbona. Joint geometrical and statistical alignment for visual "
         "domain adaptation. CVPR, 2017.",
     )
+    objective = (
+        r"\max\nolimits_{A,B}\ \big(@mu S_t(B) + [[@beta S_b(A)]]\big) \big/ "
+        r"\big(\mathrm{MMD}(A, B)"
+        r" + [[@alpha \|A - B\|_F^2]] + [[@beta S_w(A)]] + @mu \|B\|_F^2\big),"
+        r"\quad [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = (
+        "$A$ projects the sources and $B$ the target. $S_t$ is the target's scatter, and "
+        "$S_b$ and $S_w$ are the sources' between and within classes. MMD holds the gaps "
+        "between the means and between the class means."
+    )
+    mechanism = "class means"
     ablations = {
         "α closeness": {"alpha": 0},
         "β discrimination": {"beta": 0},

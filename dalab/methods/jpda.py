@@ -6,7 +6,7 @@ from dalab.core.terms import joint_mmd
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Repulsion, Rounds, Tolerance
-from dalab.methods.projection import Projector
+from dalab.methods.projection import SYMBOLS, Projector
 
 
 class JPDA(Projector):
@@ -22,6 +22,15 @@ class JPDA(Projector):
         "W. Zhang and D. Wu. Discriminative joint probability maximum mean discrepancy (DJP-MMD) "
         "for domain adaptation. IJCNN, 2020.",
     )
+    objective = (
+        r"\min\nolimits_A\ \operatorname{tr}(A^\top X (R_\text{same} - @mu R_\text{diff}) X^\top A)"
+        r" + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS + (
+        "The two $R$ measure the gaps across domains between like and unlike classes."
+    )
+    mechanism = "class means"
     ablations = {"μ repulsion": {"mu": 0}, "λ ridge": {"lam": 0}}
     repels = True
 

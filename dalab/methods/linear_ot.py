@@ -44,6 +44,15 @@ class LinearOT(Adapter):
         "R. Flamary, K. Lounici and A. Ferrari. Concentration bounds for linear Monge mapping "
         "estimation and optimal transport domain adaptation. arXiv:1905.10155, 2019.",
     )
+    objective = (
+        r"\min\nolimits_A\ \mathbb E \|A^\top x - x\|^2"
+        r"\quad \text{s.t. } A^\top (C_s + [[@lam I]]) A = C_t + [[@lam I]]"
+    )
+    symbols = (
+        "$C_s$ and $C_t$ are the source's and the target's covariances. A centred source "
+        r"sample $x$ becomes $A^\top x$."
+    )
+    mechanism = "transport"
     ablations = {"λ ridge": {"lam": 0}}
     usual_axes = 400
 

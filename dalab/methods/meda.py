@@ -41,6 +41,18 @@ class MEDA(Adapter):
         "J. Wang, W. Feng, Y. Chen, H. Yu, M. Huang and P. S. Yu. Visual domain adaptation with "
         "manifold embedded distribution alignment. ACM Multimedia, 2018.",
     )
+    objective = (
+        r"\min\nolimits_f\ \textstyle\sum_i (y_i - f(z_i))^2 + @zeta \|f\|_K^2"
+        r" + [[@lam f^\top ((1 - @mu) M_0 + @mu \sum_c M_c) f]]"
+        r" + [[@rho f^\top L(@n_neighbors) f]],\quad [[z = \sqrt{G(@n_components)}\, x]]"
+    )
+    symbols = (
+        "The class scores $f$ are fitted to the source labels $y_i$. $M_0$ and $M_c$ measure "
+        "the gaps between the domains' means and class means. $L$ is the Laplacian of the "
+        "graph of $p$ neighbours, and $G$ the geodesic flow between subspaces of $k$ "
+        "dimensions."
+    )
+    mechanism = "graph"
     ablations = {"λ alignment": {"lam": 0}, "μ balance": {"mu": 0.5}, "ρ Laplacian": {"rho": 0}}
     usual = {"n_components": 20}
 

@@ -9,7 +9,7 @@ from dalab.core.terms import balanced_mmd, ridge, within_scatter
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Balance, Param, Rounds, Tolerance
-from dalab.methods.projection import Projector, label_by_nearest, project
+from dalab.methods.projection import SYMBOLS, Projector, label_by_nearest, project
 
 
 class MVDA(Projector):
@@ -26,6 +26,13 @@ class MVDA(Projector):
         "for visual transfer learning. International Journal of Machine Learning and Cybernetics, "
         "2022. doi:10.1007/s13042-021-01428-z.",
     )
+    objective = (
+        r"\min\nolimits_A\ \operatorname{tr}(A^\top (X ((1 - @eta) M_0 + @eta M_c) X^\top"
+        r" + @compactness S_w) A) + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS + ("$S_w$ is the sources' scatter within classes.")
+    mechanism = "class means"
     ablations = {
         "η balance": {"eta": 0.5},
         "s compactness": {"compactness": 0},

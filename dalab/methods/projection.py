@@ -16,6 +16,11 @@ from dalab.methods.base.problem import Problem
 from dalab.methods.params import AUTO, AxisCount, Components, Kernel, Ridge
 from dalab.runtime.parallel import product, stack_blocks
 
+SYMBOLS = (
+    "The columns of $X$ are the samples, $A$ projects them, and $H$ centres them. $M_0$ measures "
+    "the gap between the domains' means, and $M_c$ the gap between their means of class $c$. "
+)
+
 
 @dataclass(frozen=True)
 class Projection:

@@ -20,6 +20,11 @@ class SA(Adapter):
         "B. Fernando, A. Habrard, M. Sebban and T. Tuytelaars. Unsupervised visual domain "
         "adaptation using subspace alignment. ICCV, 2013.",
     )
+    objective = (
+        r"\min\nolimits_M\ \|P_s M - P_t\|_F^2,"
+        r"\quad [[\operatorname{rank} P_s = \operatorname{rank} P_t = @n_components]]"
+    )
+    symbols = "$P_s$ and $P_t$ hold the leading principal axes of the sources and of the target."
     usual = {"n_components": 80}
 
     n_components: FewComponents = AUTO

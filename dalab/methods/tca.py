@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dalab.core.terms import balanced_mmd
 from dalab.methods.base.adapter import Step
 from dalab.methods.base.problem import Problem
-from dalab.methods.projection import Projector
+from dalab.methods.projection import SYMBOLS, Projector
 
 
 class TCA(Projector):
@@ -21,6 +21,11 @@ class TCA(Projector):
         "S. J. Pan, I. W. Tsang, J. T. Kwok and Q. Yang. Domain adaptation via transfer component "
         "analysis. IEEE Transactions on Neural Networks 22(2), 2011.",
     )
+    objective = (
+        r"\min\nolimits_A\ \operatorname{tr}(A^\top X M_0 X^\top A) + [[@lam \|A\|_F^2]]"
+        r"\quad \text{s.t. } A^\top XHX^\top A = I,\ [[\operatorname{rank} A = @n_components]]"
+    )
+    symbols = SYMBOLS
     ablations = {"λ ridge": {"lam": 0}}
 
     def _steps(self, problem: Problem) -> Iterator[Step]:

@@ -42,6 +42,20 @@ class TDDDC(Adapter):
         "Y. Lu and W. Huang. Towards discriminability with distribution discrepancy constrains for "
         "multisource domain adaptation. Mathematics 12(16), 2564, 2024.",
     )
+    objective = (
+        r"\min\nolimits_P\ \textstyle @correlation \sum_m \|P^\top X_m K_m - P^\top X_t K_t\|_F^2"
+        r" + [[@alpha \operatorname{tr}(P^\top XWX^\top P)]]"
+        r" + [[@beta \operatorname{tr}(P^\top XMX^\top P)]] + [[@lam \|P\|_F^2]],"
+        r"\quad [[\operatorname{rank} P = @n_components]]"
+    )
+    symbols = (
+        "$P$ projects the samples, which are the columns of $X$, and keeps their scatter "
+        "fixed. The $K$ pair those of source $m$ with those of the target $t$. $W$ links each"
+        " sample to its farthest classmate and, negatively, to its nearest sample of another "
+        "class. $M$ measures the gaps between the domains' means and between their class "
+        "means."
+    )
+    mechanism = "pairs"
     ablations = {
         "correlation (Cor)": {"correlation": 0},
         "alignment (Mmd)": {"beta": 0},

@@ -10,6 +10,7 @@ from dalab.errors import InputError
 from dalab.plots import bars, comparison, sweeps
 from dalab.plots.answers import answer_curves
 from dalab.plots.embedding import LAYOUTS
+from dalab.plots.plane import views
 from dalab.plots.report import before_and_after
 from dalab.plots.shift import targets_side_by_side, what_changed
 from dalab.runs.result import Result, solve
@@ -22,14 +23,16 @@ PICTURES = ".svg", ".pdf", ".png"
 WIDTH = 900
 
 
-def plot(found: Result | Shift | list[Shift] | pd.DataFrame, view: str = "tsne") -> go.Figure:
+def plot(found: Result | Shift | list[Shift] | pd.DataFrame, view: str | None = None) -> go.Figure:
     """The app's figure for a result, a diagnosis or a study's table.
 
-    A result gives its embedding before and after, by the `view` "pca", "tsne" or "umap". A list of
-    diagnoses gives their targets side by side.
+    A result gives its embedding before and after, by the `view` "pca", "tsne" or "umap". With two
+    features, the view "plane" shows the decision regions, and is the default. A list of diagnoses
+    gives their targets side by side.
     """
-    if view not in LAYOUTS:
-        raise InputError(f"view is one of {', '.join(LAYOUTS)}, not {view!r}.")
+    offered = views(found.run.data) if isinstance(found, Result) else LAYOUTS
+    if view not in (None, *offered):
+        raise InputError(f"view is one of {', '.join(offered)}, not {view!r}.")
     if isinstance(found, Result):
         figure = before_and_after(found, solve(found.run.source_only()), view)
     elif isinstance(found, Shift):

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
 from dalab.plots.scatter import (
+    HEIGHT,
     MARGIN,
     blank_axis,
     color_groups,
@@ -98,12 +99,12 @@ def replay(
     )
     return figure(
         [*frames[0]["data"], *key_traces(key, seen)],
-        345,
+        HEIGHT,
         frames=[*frames, {"name": "empty"}],
         xaxis=x,
         yaxis=y,
         updatemenus=[buttons],
         sliders=[slider],
         annotations=sample_note(points),
-        margin=MARGIN | {"r": 14, "t": 58},
+        margin=MARGIN | {"r": 14, "t": 58, "b": 50},
     )

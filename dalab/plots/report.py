@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 from dalab.plots import shift as shift_plots
 from dalab.plots.bars import proportion_bars
 from dalab.plots.embedding import LAYOUTS, layout
+from dalab.plots.plane import PLANE, beside_unadapted, in_own_plane, usual_view
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import plain
@@ -16,7 +17,10 @@ from dalab.runs.result import Result, solve_cached
 from dalab.runs.shift import shifts
 
 
-def before_and_after(result: Result, nearest: Result, view: str = "tsne") -> go.Figure:
+def before_and_after(result: Result, nearest: Result, view: str | None = None) -> go.Figure:
+    view = view or usual_view(result.run.data)
+    if view == PLANE:
+        return in_own_plane(beside_unadapted(result), height=440)
     run, points = result.run, Points.of(result.run)
     anchor = layout(points.coordinates(nearest), "pca")
     titles = [f"{when} {plain(run.algorithm.title)}" for when in ("Before", "After")]

@@ -35,8 +35,8 @@ LIT = {
     "unselected": {"marker": {"opacity": 0.1}},
 }
 RINGS = {"answered": (13, INK, 1.5), "question": (22, BAD, 3)}  # size, colour and width
-HEIGHT = 345
-MARGIN = {"l": 20, "r": 4, "t": 26, "b": 50, "pad": 0}
+HEIGHT = 282
+MARGIN = {"l": 20, "r": 4, "t": 26, "b": 32, "pad": 0}
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class Panel:
     title: str
     xy: Array
     predicted: Array  # as `Points.predicted` gives
+    points: Points | None = None  # if they are not the figure's
 
 
 def colorings(run: Run) -> dict[str, str]:
@@ -115,11 +116,17 @@ def blank_axis(name: str, **options: Any) -> dict[str, Any]:
     }
 
 
+def _name_inside(name: str, right: float) -> dict[str, Any]:
+    """The horizontal axis's name, in the panel's corner, where it takes no height."""
+    place = {"xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
+    return tag(name, right, 0, font={"size": 12}, **place)
+
+
 def sample_note(points: Points) -> list[dict[str, Any]]:
-    """Says so, below the picture's right corner, if it leaves rows out."""
+    """Says so, above the picture's right corner, if it leaves rows out."""
     text = f"A sample: {len(points):,} of {points.total:,} rows"
-    place = {"xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "top"}
-    return [tag(text, 1, 0, font={"size": 12}, **place)] if len(points) < points.total else []
+    place = {"xref": "paper", "yref": "paper", "xanchor": "right", "yanchor": "bottom"}
+    return [tag(text, 1, 1, font={"size": 12}, **place)] if len(points) < points.total else []
 
 
 def _class_tags(
@@ -189,26 +196,32 @@ def embeddings(
     points: Points,
     panels: Sequence[Panel],
     by: str,
-    kind: str,
+    kind: str | Sequence[str],
     height: int = HEIGHT,
     beneath: Sequence[Trace] = (),
     picked: Array | None = None,
     above: Sequence[Trace] = (),
+    bounds: Sequence[float] = (),
 ) -> go.Figure:
     """Panels side by side, with the `picked` points lit up. `by` is one of COLORINGS, or
-    "prediction". A mark's `customdata` is its point's position."""
+    "prediction". A mark's `customdata` is its point's position. `kind` names the layout, or each
+    axis. `bounds` fixes the left, right, bottom and top edges."""
+    across, up = (f"{kind} 1", f"{kind} 2") if isinstance(kind, str) else kind
+    wide, tall = ({"range": bounds[i : i + 2]} if bounds else {} for i in (0, 2))
     traces: list[Trace] = [*beneath]
     layout: dict[str, Any] = {"annotations": [], "dragmode": "zoom" if picked is None else "lasso"}
     shown: set[int] = set()
     for i, panel in enumerate(panels):
         n = str(i + 1) if i else ""
-        left, right = 1.015 * i / len(panels), 1 if i == len(panels) - 1 else 0.49
-        layout[f"xaxis{n}"] = blank_axis(f"{kind} 1", domain=[left, right], anchor=f"y{n}")
-        layout[f"yaxis{n}"] = blank_axis("" if i else f"{kind} 2", anchor=f"x{n}")
-        layout["annotations"].append(heading(panel.title, left))
-        groups, key = color_groups(data, points, panel.predicted, by, by == "prediction")
+        left = 1.015 * i / len(panels)
+        right = min(1, left + 1.015 / len(panels) - 0.015)
+        layout[f"xaxis{n}"] = blank_axis("", domain=[left, right], anchor=f"y{n}", **wide)
+        layout[f"yaxis{n}"] = blank_axis("" if i else up, anchor=f"x{n}", **tall)
+        layout["annotations"].extend([heading(panel.title, left), _name_inside(across, right)])
+        own = panel.points or points
+        groups, key = color_groups(data, own, panel.predicted, by, by == "prediction")
         shown |= set(groups.tolist())
-        for dots in _dots(points, panel.xy, groups, key, picked):
+        for dots in _dots(own, panel.xy, groups, key, picked):
             traces.append(dots | {"xaxis": f"x{n}", "yaxis": f"y{n}"})
         if by == "class" and len(key) > len(CLASSES):
             layout["annotations"] += _class_tags(panel.xy, groups, key, xref=f"x{n}", yref=f"y{n}")

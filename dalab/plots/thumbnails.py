@@ -26,7 +26,11 @@ def thumbnails(data: Dataset, rows: Sequence[Row], side: int = SIDE) -> str | No
     strip = Image.new("RGBA", (len(rows) * (side + 4) - 4, side))
     for i, row in enumerate(rows):
         strip.paste(_picture(data, row, side), (i * (side + 4), 0))
-    strip.save(file := io.BytesIO(), "PNG")
+    return data_url(strip)
+
+
+def data_url(picture: Image.Image) -> str:
+    picture.save(file := io.BytesIO(), "PNG")
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from dalab.data import TITLES, Dataset, load
+from dalab.data import Dataset, in_catalogue, load
 from dalab.data import limits as data_limits
 from dalab.data.readers.file import File
 from dalab.data.readers.folder import PROJECT_FILES, is_project, unzip, visible_in
@@ -28,7 +28,7 @@ from dalab.runs.saved import Saved
 def to_file(project: Project) -> bytes:
     content, root = io.BytesIO(), project.files
     with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        data = project.data if project.data in TITLES else ""
+        data = project.data if in_catalogue(project.data) else ""
         archive.writestr(INDEX, replace(project, data=data, folder=None).to_json())
         for top in visible_in(root) if root else ():
             for path in [top, *sorted(top.rglob("*"))]:
@@ -46,7 +46,7 @@ def read_project(file: Path, name: str) -> tuple[Project, int]:
     except BadZipFile, KeyError, RuntimeError, zlib.error, EOFError:
         content, size = b"", 0
     project = Project.parse(content, name)
-    return replace(project, data=project.data if project.data in TITLES else ""), size
+    return replace(project, data=project.data if in_catalogue(project.data) else ""), size
 
 
 def import_file(store: Store, file: Path) -> Project:

@@ -1,10 +1,12 @@
 """What a fit decided by itself, in words."""
 
+from dataclasses import replace
+
 from dalab.autoda import alternatives
 from dalab.autoda.estimator import Report
 from dalab.errors import count_of, listed
 from dalab.runs.result import Result
-from dalab.runs.run import show
+from dalab.runs.run import Run, show
 from dalab.shift.wording import NAMES
 
 CORRECTIONS = {
@@ -24,6 +26,8 @@ def decisions(result: Result) -> list[str]:
             f"The {result.model.n_features_in_:,} features were reduced to their "
             f"{reduction.basis.shape[1]} principal axes and {columns} chosen by the sources."
         )
+    if run.preset:
+        words.append(f"The preset changed {_preset_changes(run) or 'no setting'}.")
     if chosen:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):
@@ -35,6 +39,17 @@ def decisions(result: Result) -> list[str]:
     if dropped := [run.name_of(id_) for id_ in report.dropped]:
         words.append(f"It left out {', '.join(dropped)}, whose labels it did not trust.")
     return words
+
+
+def _preset_changes(run: Run) -> str:
+    """Those that the run has kept."""
+    before, after = replace(run, preset=False).defaults, run.defaults
+    return ", ".join(
+        f"{run.parameter(name).symbol or run.parameter(name).label} from {show(before[name])} "
+        f"to {show(value)}"
+        for name, value in after.items()
+        if value != before[name] and name not in run.params
+    )
 
 
 def _findings(result: Result, report: Report) -> str:

@@ -40,9 +40,10 @@ def bytes_needed(X: reduction.Rows, classes: int, estimator: Adapter) -> int:
     return rows * by_row + 8 * features * axes + squares
 
 
-def new_fit(run: Run, callback: Callback | None = None) -> Fit:
+def new_fit(run: Run, callback: Callback | None = None, model: Adapter | None = None) -> Fit:
+    """`model` is the run's estimator, for a callback that wants to ask it."""
     X, y, sample_domain = run.pack()
-    model, mask = run.estimator(), run.missing()
+    model, mask = run.estimator() if model is None else model, run.missing()
     with memory.reserved(bytes_needed(X, len(run.classes), model)), sharing():
         start = time.perf_counter()
         try:

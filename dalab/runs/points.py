@@ -9,6 +9,7 @@ from dalab.core.arrays import Array, class_rows
 from dalab.data.matrices import stacked
 from dalab.runs.result import Result
 from dalab.runs.run import Run
+from dalab.runtime.cache import remember
 
 MAX_POINTS = 4000
 
@@ -64,6 +65,12 @@ class Points:
         guesses = labels[self.target_row]
         classes[self.in_target] = result.run.data.class_numbers(guesses)
         return classes
+
+
+def points_of(run: Run, limit: int = MAX_POINTS) -> Points:
+    """The same as `Points.of`, from memory."""
+    domains = tuple(domain.digest for domain in run.data.domains.values())
+    return remember((domains, run.task_key, limit), lambda: Points.of(run, limit))
 
 
 def _index(run: Run) -> tuple[Array, ...]:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from dalab.data import BENCHMARKS, TITLES, Dataset
+from dalab.data import BENCHMARKS, Dataset, in_catalogue
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter
 from dalab.runs.estimators.registry import find_method
@@ -38,7 +38,7 @@ def preset_note(dataset: str) -> str:
 
 def preset_params(method: str, dataset: str) -> dict[str, Any]:
     if dataset not in BENCHMARKS:
-        known = "" if dataset in TITLES else f" They exist for {', '.join(BENCHMARKS)}."
+        known = "" if in_catalogue(dataset) else f" They exist for {', '.join(BENCHMARKS)}."
         raise InputError(f"{dataset} is in no paper's table, so it has no preset.{known}")
     if not has_preset(method, dataset):
         return {}

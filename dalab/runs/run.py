@@ -13,7 +13,7 @@ import pandas as pd
 
 from dalab.active.classes import checked_answers
 from dalab.autoda.estimator import AutoDA
-from dalab.data import TITLES
+from dalab.data import in_catalogue
 from dalab.data.dataset import class_order
 from dalab.errors import InputError, count_of, listed
 from dalab.methods.base.adapter import Adapter
@@ -76,13 +76,13 @@ class Run(Task):
     def defaults(self) -> dict[str, Value]:
         """Every parameter's value before `params` is applied."""
         defaults = dict(self.algorithm.defaults)
-        if self.data.id in TITLES:  # the usual values were made for these, and suit a slider
+        if in_catalogue(self.data.id):  # the usual values were made for these, and suit a slider
             defaults |= {n: v for n, v in self.algorithm.usual.items() if defaults.get(n) == AUTO}
         if not isinstance(self.algorithm.prototype, Wrapped):
             unset = type(self.algorithm.prototype)  # what its author set stands
             defaults |= {
                 n: v
-                for n, v in self.data.defaults.items()
+                for n, v in self.data.method_defaults.get(self.method, self.data.defaults).items()
                 if n in defaults and defaults[n] == getattr(unset, n, defaults[n])
             }
         return defaults | (preset_params(self.method, self.data.id) if self.preset else {})

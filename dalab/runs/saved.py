@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dalab.active.locating import Mention, Rows, locate
-from dalab.data import TITLES, Dataset, as_path
+from dalab.data import Dataset, as_path, in_catalogue
 from dalab.data.reading import Reading
 from dalab.errors import InputError
 from dalab.runs.estimators.method import Method, MethodLike
@@ -112,7 +112,7 @@ class Saved:
 
     @property
     def catalogue_id(self) -> str | None:
-        return self.data[0] if self.data[0] in TITLES else None
+        return self.data[0] if in_catalogue(self.data[0]) else None
 
     def places(self, folder: Path) -> Sequence[str]:
         """What `load` takes, for a file that is kept in `folder`."""

@@ -20,7 +20,7 @@ MOST_JOBS = 16
 
 _changed = threading.Condition()
 _wanted: dict[object, Hashable] = {}  # by each script that is at work
-_jobs: deque[Job] = deque(maxlen=MOST_JOBS)
+_jobs: deque[Job] = deque()
 
 
 @contextmanager
@@ -49,7 +49,8 @@ def offer(jobs: Sequence[Job]) -> None:
     _start()
     with _changed:
         _jobs.clear()
-        _jobs.extend((key, partial(copy_context().run, _attempt, key, work)) for key, work in jobs)
+        for key, work in jobs[:MOST_JOBS]:
+            _jobs.append((key, partial(copy_context().run, _attempt, key, work)))
         _changed.notify_all()
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+import xxhash
 
 from dalab.core.arrays import Array, evenly_spaced, unit
 from dalab.core.columns import movable_columns
@@ -37,7 +38,9 @@ class Diagnosis:
 def reference(problem: Problem, dropped: Collection[int] = ()) -> Reference:
     def fit() -> Reference:
         rows = np.r_[*problem.sources_but(dropped).values()]
-        return Reference.of(problem.X[rows], problem.y[rows])
+        X, y = problem.X[rows], problem.y[rows]
+        content = xxhash.xxh3_128_digest(X.data), xxhash.xxh3_128_digest(y.data), X.shape
+        return problem.memo(content, lambda: Reference.of(X, y))  # for other targets too
 
     return problem.shared(("reference", *dropped), fit)
 

@@ -1,20 +1,25 @@
 """The data sets that a visitor may open. A name from the browser is only ever looked up here."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from dalab import serve
-from dalab.data import TITLES, Dataset, load
+from dalab.data import TITLES, Dataset, in_catalogue, load, title_of
 from dalab.data.catalogue import BENCHMARKS, entries
 from dalab.data.download import fetch, missing_files
 from dalab.errors import InputError
 from dalab.runtime.parallel import checkpoint
-from dalab.ui import projects
+from dalab.ui import projects, state
 from dalab.ui.projects import LOCAL
 from dalab.ui.text import literal, worded
 
 
 def titles() -> dict[str, str]:
     own = {project.id: f"Project: {project.name}" for project in projects.readable()}
+    for name in filter(in_catalogue, {state.one("data"), state.one("plane")} - {*TITLES}):
+        with suppress(InputError):
+            own[name] = title_of(name)
     return own | ({LOCAL: "Your files"} if serve.opening_mark else {}) | TITLES
 
 
@@ -55,7 +60,7 @@ def _shared(name: str) -> Dataset:
             "This project holds no files: it is for those that were named when dalab was started. "
             "Start dalab on them again, or download the project and upload it with them."
         )
-    if name not in TITLES:
+    if not in_catalogue(name):
         raise InputError("That data set is not available here. Choose one in the sidebar.")
     if is_absent(name):
         st.subheader(BENCHMARKS[name].title)

@@ -18,6 +18,7 @@ from dalab.reports.outlook import LIKELY
 from dalab.reports.verdict import Verdict, class_figures, headline, shown_difference, verdict
 from dalab.runs.fit import is_fitted
 from dalab.runs.ladder import NEAREST, NOT_ADAPTED, SCALED, best, ladder, rung_name, scaled_rung
+from dalab.runs.points import points_of
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import keep, recall, remember
@@ -28,13 +29,13 @@ from dalab.ui.charts import chart
 from dalab.ui.inspection import picked, picker
 from dalab.ui.internals import Place
 from dalab.ui.text import literal, show_notes
-from dalab.ui.work import frames_of, picture, points_of
+from dalab.ui.work import frames_of, picture
 
 Report = Callable[[float, str], object]
 
 # Seconds between redraws during a fit. More often would slow the fit down.
 REDRAW = 0.7
-LOW_HEIGHT = 290  # of the pictures, above a question
+LOW_HEIGHT = 230  # of the pictures, above a question
 JUDGED = f"The method is judged against this or “{NOT_ADAPTED}”, whichever is higher."
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
@@ -166,6 +167,7 @@ def _show_embeddings(
         report(done, f"Drawing {LAYOUTS[kind]}")
 
     if panel == "replay":
+        kind = kind if kind in LAYOUTS else "pca"  # in their own plane, the points never move
         points = points_of(run, replay.MAX_POINTS)
         frames = frames_of(result, kind, replay.MAX_POINTS, progress)
         chart(replay.replay(result, nearest, points, frames, by, LAYOUTS[kind]), "replay")

@@ -22,13 +22,13 @@ from dalab.reports.decisions import source_trust
 from dalab.reports.verdict import headline
 from dalab.runs import inspection
 from dalab.runs.inspection import CHANGES, Row, Sample
+from dalab.runs.points import points_of
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import run_in
-from dalab.ui.work import points_of
 
 PAGE, SHOWN_COLUMNS = 60, 30
 

@@ -1,6 +1,6 @@
 """The sidebar: data set, sources, targets, method and parameters."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import streamlit as st
@@ -9,7 +9,6 @@ from dalab import serve
 from dalab.data import Dataset
 from dalab.data.tables.spelling import fold
 from dalab.errors import InputError
-from dalab.methods.params import Value
 from dalab.projects.answers import entries_for, from_link
 from dalab.runs.estimators.method import Method
 from dalab.runs.presets import (
@@ -20,11 +19,9 @@ from dalab.runs.presets import (
     preset_note,
 )
 from dalab.runs.run import Run, show
-from dalab.ui import datasets, methods, projects, state, widgets
+from dalab.ui import datasets, methods, parameters, projects, state, widgets
 from dalab.ui.state import TASK, Query, choices, choose, one, without
 from dalab.ui.text import literal
-
-SEED = "random_state"
 
 
 def pick_run() -> Run:
@@ -84,7 +81,7 @@ def _within_controls(run: Run, name: str) -> Run:
     if run.algorithm.built_in and param.scale != "count" and (project := projects.current()):
         vouched.append(project.parameters.get(name))
     shown = [show(each) for each in vouched if isinstance(each, str | int | float)]
-    if name != SEED and not param.offers(value) and show(value) not in shown:
+    if name != parameters.SEED and not param.offers(value) and show(value) not in shown:
         raise InputError(
             f"Here {name} goes from {param.low:g} to {param.high:g}, not {show(value)}."
         )
@@ -107,8 +104,8 @@ def query_for(run: Run, name: str = "") -> Query:
     return run.query() | {"data": kept["data"]} | rest
 
 
-def open_in_explore(run: Run, name: str = "") -> None:
-    state.go("explore", query_for(run, name))
+def open_in(page: str, run: Run, name: str = "", more: Mapping[str, list[str]] = {}) -> None:
+    state.go(page, query_for(run, name) | dict(more))
 
 
 def on_data(name: str) -> Query:
@@ -204,13 +201,13 @@ def _pick_parameters(run: Run) -> None:
     declared = run.algorithm.parameters()
     front = [name for name, param in declared.items() if param.main]
     for name in front:
-        _slider(run, name)
+        parameters.control(run, name)
     more = st.expander("More settings", key="more-settings", on_change="rerun")
     if more.open:
         with more:
             for name in declared:
                 if name not in front:
-                    _slider(run, name)
+                    parameters.control(run, name)
     with st.container(
         horizontal=True, horizontal_alignment="distribute", vertical_alignment="center"
     ):
@@ -219,37 +216,3 @@ def _pick_parameters(run: Run) -> None:
             icon=":material/restart_alt:", type="tertiary", disabled=not run.params,
         )  # fmt: skip
         st.page_link("pages/learn.py", label="New to this?", icon=":material/school:")
-
-
-def _slider(run: Run, name: str) -> None:
-    param, value, only_for = run.parameter(name), run.settings[name], {"method": run.method}
-    title, help = param.title.replace("_", r"\_"), param.help or None
-
-    def apply(new: object) -> None:
-        state.update(name, str(new))
-
-    if name == SEED:
-        bound = widgets.bind(name, value, apply, only_for)
-        st.number_input(title, 0, int(param.most), int(value), 1, help=help, **bound)
-        return
-    stops = {show(stop): show(stop) for stop in stops_of(run, name)}
-    if param.scale == "choice":
-        widgets.select(name, title, stops, show(value), apply, only_for, help=help)
-    else:
-        bound = widgets.bind(name, show(value), apply, only_for)
-        st.select_slider(title, list(stops), show(value), help=help, **bound)
-
-
-def stops_of(run: Run, name: str) -> list[Value]:
-    """What the parameter's control offers."""
-    param, value = run.parameter(name), run.settings[name]
-    stops: list[Value] = param.steps()
-    if param.scale == "choice":
-        stops = list(dict.fromkeys([*stops, value]))
-    else:
-        numbers = {v for v in [*stops, value, run.defaults[name]] if not isinstance(v, str)}
-        stops = [*sorted(numbers)]
-        # "auto" stands beside the value that it usually comes to.
-        place = sum(stop < run.algorithm.usual.get(name, 0) for stop in numbers)
-        stops[place:place] = param.words
-    return stops

@@ -13,7 +13,7 @@ import pyarrow as pa
 import streamlit as st
 
 from dalab import serve
-from dalab.data import TITLES, Dataset, as_path
+from dalab.data import Dataset, as_path, title_of
 from dalab.data.readers.folder import visible_in
 from dalab.errors import InputError
 from dalab.projects.answers import Answers, Entry, entries_for
@@ -179,7 +179,7 @@ def draft(name: str) -> Project:
     """The project that a first answer makes of a data set that has none."""
     opening = serve.opening
     if name != LOCAL or not opening:
-        return Project(f"{TITLES[name]}, answered", name)
+        return Project(f"{title_of(name)}, answered", name)
     title = " ".join(opening.data.origin) or opening.data.title
     answers = entries_for(opening, opening.answers)
     return Project("", serve.opening_mark, opening.data.reading, answers=answers).named(title)

@@ -16,7 +16,7 @@ from dalab.studies.seeds import seed_count
 from dalab.studies.trial import SCORES, Trial
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
-from dalab.ui.picker import open_in_explore, query_for
+from dalab.ui.picker import open_in, query_for
 from dalab.ui.text import literal
 
 NOTHING = "none"
@@ -85,7 +85,7 @@ def draw(table: pd.DataFrame, runs: Sequence[Run], grid: Grid, score: str, final
                 same = [*grid, "task"] if len(grid) == 1 else list(grid)
                 behind = table[(table[same] == table.loc[rows[0], same]).all(axis=1)]
                 if len(behind) == 1:
-                    open_in_explore(trials[rows[0]].run)
+                    open_in("explore", trials[rows[0]].run)
                 with offered:
                     _offer_runs(behind, trials, grid, name)
 

@@ -7,22 +7,19 @@ when a widget has changed, which is how a stale run is dropped.
 from collections.abc import Mapping
 
 import numpy as np
+import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
 from dalab.plots.embedding import LAYOUTS, Progress, layout
+from dalab.plots.plane import PLANE, beside_unadapted, in_own_plane
 from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
 from dalab.plots.style import plain
-from dalab.runs.points import MAX_POINTS, Points
+from dalab.runs.points import MAX_POINTS, points_of
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember
 
 NO_ROWS = np.empty(0, int)
-
-
-def points_of(run: Run, limit: int = MAX_POINTS) -> Points:
-    domains = tuple(domain.digest for domain in run.data.domains.values())
-    return remember((domains, run.task_key, limit), lambda: Points.of(run, limit))
 
 
 def _anchor(run: Run, limit: int) -> Array:
@@ -56,18 +53,21 @@ def picture(
     """Explore's embedding before and after, as a figure's JSON."""
     run, data, title = result.run, result.run.data, plain(result.run.algorithm.title)
 
-    def draw() -> str:
-        points, titles = (
-            points_of(run),
-            [f"{when} {title}" for when in ("Before", "After")],
-        )
+    def laid() -> go.Figure:
+        points, titles = points_of(run), [f"{when} {title}" for when in ("Before", "After")]
         shown = dict(zip(titles, (solve_cached(run.source_only()), result), strict=True))
         panels = [
             Panel(f"<b>{name}</b>", laid_out(each, kind, progress), points.predicted(each))
             for name, each in (shown if run.algorithm.adapts else {title: result}).items()
         ]
         marks = rings(points, panels, ringed)
-        figure = embeddings(data, points, panels, by, LAYOUTS[kind], height, (), picked, marks)
+        return embeddings(data, points, panels, by, LAYOUTS[kind], height, (), picked, marks)
+
+    def draw() -> str:
+        if kind == PLANE:
+            figure = in_own_plane(beside_unadapted(result), by, height, picked, ringed)
+        else:
+            figure = laid()
         figure.layout.uirevision = str(hash((run.fit_key, kind)))  # the zoom stays with the layout
         return figure.to_json(validate=False)
 

@@ -17,7 +17,7 @@ from dalab.runs.run import show
 pytestmark = pytest.mark.slow
 
 WITH_A_RUN = "Explore", "Shift", "Sensitivity", "Ablation", "Compare"
-PAGES = *WITH_A_RUN, "Reproduce", "Data", "Learn"
+PAGES = *WITH_A_RUN, "Reproduce", "Data", "Learn", "Playground"
 SIDEBAR = """side => Object.fromEntries([...side.querySelectorAll(
     '[data-testid=stSelectbox], [data-testid=stMultiSelect], [data-testid=stSlider]')].map(w => [
         w.querySelector('[data-testid=stWidgetLabel]').innerText.trim(),

@@ -89,6 +89,11 @@ class Adapter(AsNetworkMixin, _Declared):
     references: ClassVar[Sequence[str]] = ()
     # Each component's name, and the setting that switches it off.
     ablations: ClassVar[Mapping[str, Mapping[str, Value]]] = {}
+    # The objective in LaTeX, where @name is a parameter and [[...]] is the term that it weighs.
+    objective: ClassVar[str] = ""
+    symbols: ClassVar[str] = ""  # what the objective's other letters stand for, in Markdown
+    # What the Playground draws of it: "class means", "pairs", "graph", "transport" or "weights".
+    mechanism: ClassVar[str] = ""
     # What a parameter that is left at "auto" comes to on most data.
     usual: ClassVar[Mapping[str, float]] = {}
     usual_axes: ClassVar[int] = 1024  # for n_axes="auto", unless k is larger
@@ -160,8 +165,9 @@ class Adapter(AsNetworkMixin, _Declared):
 
         `y` is ignored on target rows. Without `sample_domain`, the rows labelled -1 are the target;
         if there are none, the sources stand in for it, which makes an ordinary classifier.
-        `callback` gets each round, and stops the fit by returning True. `missing` is a mask of the
-        cells of `X` that were imputed, which AutoDA then takes for no sign of a shift.
+        `callback` gets each round, and stops the fit by returning True; meanwhile the estimator
+        predicts as of that round. `missing` is a mask of the cells of `X` that were imputed, which
+        AutoDA then takes for no sign of a shift.
         """
         method = self._checked()
         X = self._rows(X, reset=True)
@@ -185,11 +191,9 @@ class Adapter(AsNetworkMixin, _Declared):
                 for name, usual in self.usual.items()
                 if getattr(method, name) == AUTO
             }
-            step = self._iterate(method.set_params(**self.chosen_), problem, callback)
-        self.scalers_, self.report_ = dict(problem.scalers), step.report
-        self.classifier_, self._step = step.classifier, step
-        self.reduction_ = problem.reduction
-        codes[problem.order[problem.target]] = step.labels
+            self.scalers_, self.reduction_ = dict(problem.scalers), problem.reduction
+            self._iterate(method.set_params(**self.chosen_), problem, callback)
+        codes[problem.order[problem.target]] = self._step.labels
         self.transduction_ = self.classes_[codes[:n_rows]]
         return self
 
@@ -207,7 +211,7 @@ class Adapter(AsNetworkMixin, _Declared):
 
     def _iterate(
         self, method: Adapter, problem: Problem, callback: Callable[[Round], bool | None] | None
-    ) -> Step:
+    ) -> None:
         as_given = np.argsort(problem.order[problem.target])
         limit = getattr(method, "max_iter", None)
         self.history_: list[Round] = []
@@ -216,18 +220,18 @@ class Adapter(AsNetworkMixin, _Declared):
         for number, step in enumerate(islice(method._steps(problem), limit), 1):
             changed = None if previous is None else float(np.mean(step.labels != previous))
             previous, labels = step.labels, self.classes_[step.labels[as_given]]
-            self.history_.append(
-                Round(number, labels, changed, step.terms, step.eta, step.embed, step.own_embeds)
+            entry = Round(
+                number, labels, changed, step.terms, step.eta, step.embed, step.own_embeds
             )
-            if callback and callback(self.history_[-1]):
+            self.history_, self.n_iter_ = [*self.history_, entry], number
+            self._step, self.classifier_, self.report_ = step, step.classifier, step.report
+            if callback and callback(entry):
                 self.stop_reason_ = "callback"
                 break
             if changed is not None and changed <= getattr(method, "tol", -1):
                 break
             if number == limit:
                 self.stop_reason_ = "max_iter"
-        self.n_iter_ = len(self.history_)
-        return step
 
     def transform(
         self,

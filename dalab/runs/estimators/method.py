@@ -147,6 +147,11 @@ class Method:
     def usual(self) -> Mapping[str, float]:
         return self.prototype.usual
 
+    def declared(self, name: str) -> str:
+        """Its `objective`, `symbols` or `mechanism`. A subclass's may differ from its parent's, so
+        only the class's own counts."""
+        return vars(type(self.prototype)).get(name, "")
+
     @cached_property
     def key(self) -> str:
         """Tells it from every other method, as its code stood when it was first asked for."""

@@ -79,3 +79,24 @@ def test_answers_teach_and_narrow_the_range():
 @pytest.mark.parametrize("name", LESSONS)
 def test_a_formula_s_symbols_are_explained(name):
     assert all(bool(scene.formula) == bool(scene.symbols) for scene in scenes(name))
+
+
+def test_the_terms_comments_match_their_figures():
+    correlation, alignment, discrimination = (each["gain"] for each in facts("terms"))
+    assert min(correlation, alignment) > 0.05 and discrimination < 0
+
+
+def test_weights_help_a_line_at_the_price_of_data_and_a_flexible_model_needs_none():
+    accuracies, effective = (
+        [f[name] for f in facts("covariate")] for name in ("accuracy", "effective")
+    )
+    assert accuracies == sorted(accuracies) and accuracies[-1] > accuracies[0] + 0.08
+    assert effective == sorted(effective, reverse=True) and effective[0] == pytest.approx(300)
+    assert facts("covariate")[0]["flexible"] >= accuracies[-1]
+
+
+def test_a_second_source_helps_or_misleads():
+    one, good, bad = facts("sources")
+    assert all(good[name] > one[name] + 0.2 for name in ("Not adapted", "TD-DDC", "AutoDA"))
+    assert bad["TD-DDC"] < one["TD-DDC"] - 0.05
+    assert bad["AutoDA"] == pytest.approx(one["AutoDA"], abs=0.02) and bad["trust"] < 0.2

@@ -1,0 +1,1 @@
+"""The Playground: its setups, its gallery, and what its stage draws."""

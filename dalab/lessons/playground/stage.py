@@ -1,0 +1,128 @@
+"""What the Playground's stage draws, as values for JSON. Arrays travel as base64 of 16-bit
+integers, and places in thousandths."""
+
+import base64
+import math
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dalab.core.arrays import Array
+from dalab.data.plane import DRAWN, SLIDERS, Plane
+from dalab.lessons.playground.mechanisms import MECHANISMS, Stage
+from dalab.methods.base.adapter import Adapter
+from dalab.plots.plane import SHADE, region_picture
+from dalab.plots.style import BAD, CLASSES
+from dalab.runs.ladder import NOT_ADAPTED
+from dalab.runs.regions import HALVINGS, Bounds, as_target, models_by_round, regions
+from dalab.runs.result import solve_cached
+from dalab.runs.run import Run, show
+from dalab.runs.truth import Truth
+from dalab.runtime.cache import remember
+from dalab.runtime.parallel import map_each
+
+HALF, GROWTH = 1.85, 0.25  # half of the least side of the frame, and the steps by which it grows
+PREVIEW_UNIT = 32  # a preview takes one byte for each place, in these parts of 1
+
+
+def _packed(values: Array, unit: float = 1, dtype: str = "<i2") -> str:
+    limits = np.iinfo(dtype)
+    whole = np.rint(np.asarray(values) / unit).clip(limits.min, limits.max)
+    return base64.b64encode(whole.astype(dtype).tobytes()).decode()
+
+
+def _cloud(X: Array, y: Array) -> str:
+    return _packed(np.c_[1000 * X, y])
+
+
+def frame(plane: Plane) -> Bounds:
+    """It grows when the target leaves it. Drawing at its edge does not move it."""
+
+    def reach(of: Plane) -> float:
+        X, _ = of.target()
+        return float(np.quantile(np.abs(X), 0.998)) + 0.1 if len(X) else 0
+
+    overhang = max(0, reach(Plane(DRAWN, marks=plane.marks)) - HALF) * (plane.shape == DRAWN)
+    half = HALF + GROWTH * max(0, math.ceil(round((reach(plane) - overhang - HALF) / GROWTH, 6)))
+    return -half, half, -half, half
+
+
+def previews(plane: Plane) -> dict[str, list[str]]:
+    """The target at each stop of each slider, so that the browser can follow a drag by itself."""
+
+    def sample(name: str, stop: float) -> str:
+        X, y = plane.shifted(name, stop).target()
+        return _packed(np.c_[PREVIEW_UNIT * X, y], dtype="i1")
+
+    def compute() -> dict[str, list[str]]:
+        return {name: [sample(name, stop) for stop in s.stops] for name, s in SLIDERS.items()}
+
+    return remember((plane.id, "previews"), compute)
+
+
+def _panel(
+    run: Run, title: str, models: Sequence[Adapter], pictures: Sequence[str]
+) -> dict[str, Any]:
+    packed, truth, rounds = run.pack(), Truth.of(run), []
+    for model, picture in zip(models, pictures, strict=True):
+        labels = model.history_[-1].labels
+        drawing = MECHANISMS[run.algorithm.declared("mechanism")](Stage(model, *packed))
+        rounds.append({
+            "regions": picture,
+            "labels": _packed(labels),
+            "accuracy": f"{truth.accuracy(labels):.1%}",
+            "errors": int(np.sum(~truth.right(labels))),
+            "links": {style: _packed(ends, 0.001) for style, ends in drawing.links.items()},
+            "weights": None if drawing.weights is None else _packed(drawing.weights, 0.01),
+        })  # fmt: skip
+    return {"title": title, "words": drawing.words, "rounds": rounds}
+
+
+def _picture(model: Adapter, bounds: Bounds, halvings: int = HALVINGS) -> str:
+    return region_picture(regions(partial(as_target, model), bounds, halvings))
+
+
+def _unadapted_panel(run: Run, bounds: Bounds) -> dict[str, Any]:
+    """Its regions depend on the sources alone."""
+    model, sources = solve_cached(run).model, run.task_key[0]
+    picture = remember((sources, bounds, NOT_ADAPTED), lambda: _picture(model, bounds))
+    return _panel(run, NOT_ADAPTED, [model], [picture])
+
+
+def _title(run: Run, runs: Sequence[Run]) -> str:
+    """Two runs of one method are told apart by a setting in which they differ."""
+    twins = [other.settings for other in runs if other.method == run.method]
+    for name, value in run.settings.items():
+        if any(other[name] != value for other in twins):
+            param = run.parameter(name)
+            return f"{run.algorithm.title}, {param.symbol or param.label} {show(value)}"
+    return run.algorithm.title
+
+
+def _method_panel(run: Run, title: str, bounds: Bounds) -> dict[str, Any]:
+    """The rounds before the last are drawn more coarsely."""
+
+    def compute() -> dict[str, Any]:
+        models = models_by_round(run)
+        pictures = map_each(lambda m: _picture(m, bounds, HALVINGS - (m is not models[-1])), models)
+        return _panel(run, title, models, pictures)
+
+    return remember((run.fit_key, title, bounds, "panel"), compute)
+
+
+def stage(plane: Plane, runs: Sequence[Run]) -> dict[str, Any]:
+    """Without runs, the points alone."""
+    bounds = frame(plane)
+    unadapted = [_unadapted_panel(run.unadapted(), bounds) for run in runs[:1]]
+    return {
+        "version": str(hash((plane, *runs))),
+        "bounds": bounds,
+        "look": {"classes": CLASSES, "warning": BAD, "shade": SHADE},
+        "sources": [_cloud(*points) for points in plane.sources().values()],
+        "target": _cloud(*plane.target()),
+        "panels": [*unadapted, *(_method_panel(run, _title(run, runs), bounds) for run in runs)],
+        "previews": previews(plane),
+        "previewUnit": PREVIEW_UNIT,
+    }
