@@ -1,4 +1,4 @@
-"""The whole of Explore after a key press, beside the release's, in Chromium.
+"""The whole of Explore and of the Playground after a key press, beside the release's, in Chromium.
 
 DALAB_DATA=... python benchmarks/page.py [--no-release]
 """
@@ -22,9 +22,9 @@ PAGES = {
 }
 
 
-def press(page, key):
+def press(page, label, key):
     """Seconds until the script has ended and every chart is drawn."""
-    handle = page.get_by_test_id("stSlider").filter(has_text="λ").get_by_role("slider")
+    handle = page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
     handle.focus()
     start = time.perf_counter()
     with acting(page):
@@ -32,7 +32,7 @@ def press(page, key):
     return time.perf_counter() - start
 
 
-def measure(browser, code, query):
+def measure(browser, code, query, label="λ"):
     """The medians of the next notch after a pause, of a far jump, and of a setting seen before."""
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -40,14 +40,14 @@ def measure(browser, code, query):
     ):
         page = open_page(browser, viewport={"width": 1366, "height": 768})
         visit(page, url + query)
-        press(page, "ArrowRight")
+        press(page, label, "ArrowRight")
         notches = []
         for _ in range(3):
             page.wait_for_timeout(1000 * PAUSE)
-            notches.append(press(page, "ArrowRight"))
+            notches.append(press(page, label, "ArrowRight"))
         page.wait_for_timeout(1000)
-        seen = [press(page, "ArrowLeft") for _ in range(4)]
-        jumps = [press(page, key) for key in ("Home", "End")]
+        seen = [press(page, label, "ArrowLeft") for _ in range(4)]
+        jumps = [press(page, label, key) for key in ("Home", "End")]
         page.close()
     return [float(np.median(each)) for each in (notches, jumps, seen)]
 
@@ -59,3 +59,4 @@ with sync_playwright() as playwright, release() as first:
         if "--no-release" not in sys.argv:
             row(name, RELEASE, *measure(browser, first, query))
         row(name, "now", *measure(browser, ROOT, query))
+    row("The Playground, Rotate", "now", *measure(browser, ROOT, "/playground", "Rotate"))

@@ -45,8 +45,7 @@ def _preset_changes(run: Run) -> str:
     """Those that the run has kept."""
     before, after = replace(run, preset=False).defaults, run.defaults
     return ", ".join(
-        f"{run.parameter(name).symbol or run.parameter(name).label} from {show(before[name])} "
-        f"to {show(value)}"
+        f"{run.parameter(name).symbol or run.parameter(name).label} to {show(value)}"
         for name, value in after.items()
         if value != before[name] and name not in run.params
     )

@@ -10,7 +10,7 @@ from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 from dalab.runtime import idle
 from dalab.runtime.parallel import checkpoint
-from dalab.ui.explore import ablation, said
+from dalab.ui.explore import ablation, picture_height, said
 from dalab.ui.parameters import stops_of
 from dalab.ui.work import picture
 
@@ -61,7 +61,7 @@ def _solve(run: Run, kind: str, by: str, with_ablation: bool) -> None:
     result = solve_cached(run)
 
     def draw() -> None:
-        picture(result, kind, by, lambda _: checkpoint())
+        picture(result, kind, by, lambda _: checkpoint(), height=picture_height(run))
         said(result)
 
     if with_ablation:

@@ -35,7 +35,7 @@ Report = Callable[[float, str], object]
 
 # Seconds between redraws during a fit. More often would slow the fit down.
 REDRAW = 0.7
-LOW_HEIGHT = 230  # of the pictures, above a question
+LOW_HEIGHT, LINE = 230, 22  # pixels of the pictures above a question, and of a line of text
 JUDGED = f"The method is judged against this or “{NOT_ADAPTED}”, whichever is higher."
 MEANINGS = {
     "Target accuracy": "The share of target samples labelled correctly. "
@@ -147,6 +147,11 @@ class VerdictPlaces:
             show_notes([*notes, *decisions(result), *result.run.notes])
 
 
+def picture_height(run: Run) -> int:
+    """What a preset changed takes a line of the screen."""
+    return HEIGHT - LINE * run.preset
+
+
 def show_embeddings(
     result: Result, nearest: Result, kind: str, by: str, panel: str, report: Report
 ) -> None:
@@ -173,7 +178,7 @@ def _show_embeddings(
         chart(replay.replay(result, nearest, points, frames, by, LAYOUTS[kind]), "replay")
         return
     ringed = answers.rings(result, points_of(run), panel == "answer")
-    height = LOW_HEIGHT if panel == "answer" else HEIGHT
+    height = LOW_HEIGHT if panel == "answer" else picture_height(run)
     figure = picture(result, kind, by, progress, picked(run), ringed, height)
     chart(figure, "embeddings", on_pick=picker(run, "samples"))
 

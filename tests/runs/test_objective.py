@@ -37,7 +37,6 @@ def test_a_preset_names_what_it_changed_hidden_settings_too(data_folder):
     data = dalab.load("office-caltech-surf")
     run = dalab.Run(data, ["dslr"], ["webcam"], "tca", preset=True)
     assert decisions(dalab.solve(run)) == [
-        "The preset changed λ from 0.1 to 1, kernel from primal to linear, "
-        "scaling from auto to histogram."
+        "The preset changed λ to 1, kernel to linear, scaling to histogram."
     ]
     assert "λ" not in decisions(dalab.solve(run.set(lam=5)))[0]

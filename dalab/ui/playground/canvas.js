@@ -43,7 +43,7 @@ function paint(canvas, scene) {
   scene.sources.forEach((points, source) => {
     for (const [x, y, label] of points) dot(at(x, y), 0.8 * size, label, 0.45, source);
   });
-  links("plain", ink, 0.45, 0.9);
+  links("plain", ink, 0.45, width / 380);
 
   const labels = scene.labels && unpack(scene.labels, 1).flat(), crosses = [];
   Object.assign(pen, { strokeStyle: ink, lineWidth: size / 5 });
@@ -60,7 +60,7 @@ function paint(canvas, scene) {
     pen.arc(...at(...sources[i]), 1.2 * size * Math.sqrt(weight), 0, 7);
     pen.stroke();
   });
-  links("faint", ink, 0.3, 0.6);
+  links("faint", ink, 0.3, width / 600);
   links("warning", look.warning, 0.95, size / 2.2);
   stroke(ink, 1, size / 3.2, crosses);
   links("strong", ink, 0.9, size);
