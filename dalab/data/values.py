@@ -36,4 +36,6 @@ def values_of(
         numeric = not as_text and (encoder is None or encoder.is_numeric(key))
         text = each.shown if as_text else each.cells
         cells[each.title] = each.numbers[at] if numeric else text(at)
+        if as_text and domain.table is None:  # generated numbers, which nobody wrote down
+            cells[each.title] = [f"{number:.4g}" for number in each.numbers[at]]
     return pd.DataFrame(cells, index=range(len(at)))

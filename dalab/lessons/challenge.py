@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 
 from dalab.data.plane import Plane
+from dalab.errors import listed
 from dalab.lessons.playground.setup import SIDES, Setup
 from dalab.runs.result import solve_cached
 from dalab.runs.run import Run
@@ -34,8 +35,10 @@ class Challenge:
         start = _settings(self.start.runs() if isinstance(self.start, Setup) else [self.start()])
         now, groups = _settings(runs), tuple(name for name in self.free if name.endswith("."))
         changed = {name for name in start | now if start.get(name) != now.get(name)}
-        if any(name not in self.free and not name.startswith(groups) for name in changed):
-            return {"Change only what the challenge names": False}
+        if stray := sorted(n for n in changed - {*self.free} if not n.startswith(groups)):
+            named = [name for name in stray if name.endswith("method")] or stray
+            what = listed([name.replace(".", " ").replace("_", " ") for name in named], 3)
+            return {f"It does not allow a change of {what}. Undo that, or start again": False}
         return {words: goal(runs) for words, goal in self.goals.items()}
 
 

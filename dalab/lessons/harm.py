@@ -52,7 +52,7 @@ def scene(case: str) -> Scene:
 
 
 CHALLENGE = Challenge(
-    "Fool the diagnosis with **Rotate** alone: make it find no shift while almost every label is "
+    "With **Rotate** alone, make the diagnosis find **no shift** while almost every label is "
     "wrong.",
     Setup(Plane("blobs"), "icdav", "auto"),
     ("rotate",),

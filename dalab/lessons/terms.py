@@ -104,7 +104,7 @@ def scene(term: str) -> Scene:
 
 
 CHALLENGE = Challenge(
-    "All three terms are off. Reach 90% with the sliders **α** and **β** alone.",
+    "The terms have been switched off. Reach 90% with the sliders **α** and **β** alone.",
     bare_run,
     ("alpha", "beta"),
     {"The accuracy is at least 90%": lambda runs: accuracy(runs[0]) >= 90},

@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
+from dalab.plots.plane import bounds_of
 from dalab.plots.scatter import (
     HEIGHT,
     MARGIN,
@@ -42,11 +43,16 @@ def _step(order: range) -> list[Any]:
 
 
 def replay(
-    result: Result, baseline: Result, points: Points, layouts: Sequence[Array], by: str, kind: str
+    result: Result,
+    baseline: Result,
+    points: Points,
+    layouts: Sequence[Array],
+    by: str,
+    axes: Sequence[str],
 ) -> go.Figure:
     """`layouts` holds the raw space, then each round. Target points show their pseudo-labels."""
     frames: list[dict[str, Any]] = []
-    seen, reach = set(), 1.05 * np.abs(layouts).max((0, 1))
+    seen, (left, right, bottom, top) = set(), bounds_of(*layouts)
     for number, xy in enumerate(layouts):
         shown = result if number else baseline
         groups, key = color_groups(
@@ -67,8 +73,8 @@ def replay(
         words = f"Round {number}" if number else "Scaled input"
         words += "" if accuracy is None else f": {accuracy:.1%} right"
         caption = {
-            "type": "scatter", "mode": "text", "x": [-0.98 * float(reach[0])],
-            "y": [0.92 * float(reach[1])], "text": [words], "textposition": "middle right",
+            "type": "scatter", "mode": "text", "x": [left + 0.01 * (right - left)],
+            "y": [top - 0.05 * (top - bottom)], "text": [words], "textposition": "middle right",
             "textfont": {"size": 15}, "showlegend": False, "hoverinfo": "skip",
         }  # fmt: skip
         frames.append({"name": str(number), "data": [*traces, caption]})
@@ -93,10 +99,8 @@ def replay(
             for n in range(len(layouts))
         ],
     }  # fmt: skip
-    x, y = (
-        blank_axis(f"{kind} {i + 1}", range=[-float(end), float(end)])
-        for i, end in enumerate(reach)
-    )
+    x = blank_axis(plain(axes[0]), range=[left, right])
+    y = blank_axis(plain(axes[1]), range=[bottom, top])
     return figure(
         [*frames[0]["data"], *key_traces(key, seen)],
         HEIGHT,

@@ -87,10 +87,12 @@ def legend(entries: Sequence[tuple[str, str]], **marker: Any) -> list[Trace]:
     ]
 
 
-def key_traces(key: Sequence[tuple[str, str]], shown: set[int]) -> list[Trace]:
+def key_traces(
+    key: Sequence[tuple[str, str]], shown: set[int], target: str = "target"
+) -> list[Trace]:
     """The legend. It lists the groups only if each has a colour of its own."""
     sides = legend([("source", MUTED)], **side_marker(False, 0))
-    sides += legend([("target", MUTED)], **side_marker(True, 0))
+    sides += legend([(target, MUTED)], **side_marker(True, 0))
     groups = [key[group] for group in sorted(shown)]
     if len(groups) > len(CLASSES):
         groups = [(f"{len(groups)} groups share colours: hover for names", "rgba(0,0,0,0)")]
@@ -226,8 +228,10 @@ def embeddings(
         if by == "class" and len(key) > len(CLASSES):
             layout["annotations"] += _class_tags(panel.xy, groups, key, xref=f"x{n}", yref=f"y{n}")
     layout["annotations"] += sample_note(points)
+    known = by == "class" and (points.label[points.in_target] >= 0).any()
+    target = "target" + (", true" if known else ", predicted") * (by in ("class", "prediction"))
     return figure(
-        [*traces, *above, *key_traces(key, shown)],
+        [*traces, *above, *key_traces(key, shown, target)],
         height,
         margin=MARGIN,
         legend=FIXED_LEGEND,

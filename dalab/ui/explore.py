@@ -6,11 +6,13 @@ from contextlib import suppress
 
 import streamlit as st
 
+from dalab.data.matrices import dense
 from dalab.errors import count_of
 from dalab.methods.base.adapter import Round
 from dalab.plots import replay, umap_process
 from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
+from dalab.plots.plane import PLANE
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import HEIGHT
 from dalab.reports.decisions import decisions
@@ -172,12 +174,17 @@ def _show_embeddings(
         report(done, f"Drawing {LAYOUTS[kind]}")
 
     if panel == "replay":
-        kind = kind if kind in LAYOUTS else "pca"  # in their own plane, the points never move
         points = points_of(run, replay.MAX_POINTS)
-        frames = frames_of(result, kind, replay.MAX_POINTS, progress)
-        chart(replay.replay(result, nearest, points, frames, by, LAYOUTS[kind]), "replay")
+        if kind == PLANE:  # the points stay, and only their pseudo-labels change
+            frames, names = [dense(points.X)] * (result.model.n_iter_ + 1), run.data.feature_names
+        else:
+            frames = frames_of(result, kind, replay.MAX_POINTS, progress)
+            names = [f"{LAYOUTS[kind]} {i}" for i in (1, 2)]
+        chart(replay.replay(result, nearest, points, frames, by, names), "replay")
         return
     ringed = answers.rings(result, points_of(run), panel == "answer")
+    if panel == "answer" and by == "class":  # a true class would give the answer away
+        by = "prediction"
     height = LOW_HEIGHT if panel == "answer" else picture_height(run)
     figure = picture(result, kind, by, progress, picked(run), ringed, height)
     chart(figure, "embeddings", on_pick=picker(run, "samples"))

@@ -141,17 +141,21 @@ def pinned_result(run: Run) -> Result | None:
     return solve_cached(pinned.with_answers(run.answers)) if pinned.targets == run.targets else None
 
 
+def pin_of(run: Run) -> str:
+    return urlencode({name: v for name, v in run.query().items() if name != "data"}, True)
+
+
 def buttons(run: Run) -> None:
     if count := len(picked(run)):
         clear = partial(picker(run), [])
         widgets.button(
             f"Clear {count:,} selected", "unpick", clear, icon=":material/close:", type="tertiary"
         )
-    data, query = state.one("data"), {k: v for k, v in run.query().items() if k != "data"}
+    data, pinned = state.one("data"), pin_of(run)
 
     def pin() -> None:
         if state.one("data") == data:
-            state.choose(state.choices() | {"pin": [urlencode(query, True)], "panel": ["pinned"]})
+            state.choose(state.choices() | {"pin": [pinned], "panel": ["pinned"]})
 
     help = "Keep this run, to compare the next ones with it."
     widgets.button(

@@ -31,10 +31,10 @@ def show_task(run: Run) -> None:
         more = f" and {len(names) - NAMED} more" if names[NAMED:] else ""
         return ", ".join(map(named, names[:NAMED])) + more
 
+    sources, targets = ("s" * bool(names[1:]) for names in (run.sources, run.targets))
     st.html(
-        f'<p class="task">Task: learn {len(run.classes)} classes from {side(run.sources)}, then '
-        f"label {side(run.targets)} without seeing {'their' if run.targets[1:] else 'its'} "
-        f"labels.</p>"
+        f'<p class="task">Learn {len(run.classes)} classes from the source{sources} '
+        f"{side(run.sources)}, to label the target{targets} {side(run.targets)}.</p>"
     )
 
 

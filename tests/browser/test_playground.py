@@ -84,9 +84,11 @@ def test_it_opens_solved_fits_a_laptop_and_follows_a_held_slider(page, app):
     press(page, "Open in Explore")
     assert metric(page, "Target accuracy") == expected(runs)[2]
     assert plot(page, "embeddings").locator(".imagelayer image").count() == 2
-    back(page)
+    choose(page, "Pinned")
+    assert page.get_by_text(f"{expected(runs)[1]} when pinned").is_visible()
+    press(page, "Playground", "link")
     press(page, "Compare")
-    assert expected(runs)[1] in page.get_by_test_id("stTable").first.inner_text()
+    assert expected(runs)[2] in page.get_by_test_id("stTable").first.inner_text()
 
 
 @pytest.mark.slow
@@ -115,7 +117,7 @@ def test_a_drawing_is_a_task_and_back_takes_a_stroke_away(page, app):
     visit(page, f"{app}/playground?first=tca&second=coral")
     select(page, "Shape", "Draw your own")
     box = page.locator(".stage canvas").first.bounding_box()
-    for label, down in (0, 0.25), (2, 0.75):
+    for label, down in (0, 0.25), (1, 0.75):
         page.get_by_label(f"Class {label}").check()
         for across in range(20, 90, 10):  # clicks as quick as they come
             page.mouse.click(
@@ -123,8 +125,11 @@ def test_a_drawing_is_a_task_and_back_takes_a_stroke_away(page, app):
             )
     settle(page)
     X, y = plane_in(page).sources()["source"]
-    assert len(y) == 3 * 14 and (X[y == 0, 1] > 0).all() and (X[y == 2, 1] < 0).all()
+    assert len(y) == 3 * 14 and (X[y == 0, 1] > 0).all() and (X[y == 1, 1] < 0).all()
     assert accuracies(page) == ["100.0%"] * 3
+    with acting(page):
+        button(page, "Undo").click()
+    assert len(plane_in(page).marks) == 3 * 13
     with acting(page):
         button(page, "Clear").click()
     assert accuracies(page) == [""] * 3

@@ -22,9 +22,9 @@ from dalab.runs.regions import regions
 
 # Of the accuracies of Not adapted, the first method and the second.
 CLAIMS = {
-    "ICDAV wins": lambda plain, jda, icdav: jda <= plain + 1 and icdav > plain + 12,
-    "TD-DDC wins": lambda plain, tca, tdddc: tdddc > tca + 15 and tdddc > (100 + plain) / 2,
-    "AutoDA wins": lambda plain, icdav, auto: icdav < plain < 65 and auto > 98,
+    "ICDAV beats JDA": lambda plain, jda, icdav: jda <= plain + 1 and icdav > plain + 12,
+    "TD-DDC beats TCA": lambda plain, tca, tdddc: tdddc > tca + 15 and tdddc > (100 + plain) / 2,
+    "AutoDA beats ICDAV": lambda plain, icdav, auto: icdav < plain < 65 and auto > 98,
     "Transport": lambda plain, jda, transport: jda < plain + 5 and transport > plain + 15,
     "Reweighting": lambda plain, equal, weighted: weighted > equal + 8,
     "Harm": lambda plain, icdav, transport: plain > 98 and max(icdav, transport) < plain - 8,
@@ -51,12 +51,12 @@ def test_a_case_does_what_its_sentence_says(name):
 
 
 def test_the_causes_that_the_gallery_names():
-    icdav = GALLERY["ICDAV wins"].setup.runs()[1]
+    icdav = GALLERY["ICDAV beats JDA"].setup.runs()[1]
     curve = dalab.solve(icdav).accuracy_per_iteration
     assert curve[-1] > curve[0] + 0.02 and accuracy(icdav.set(rho=0)) < accuracy(icdav) - 3
-    tdddc = GALLERY["TD-DDC wins"].setup.runs()[1]
+    tdddc = GALLERY["TD-DDC beats TCA"].setup.runs()[1]
     assert accuracy(tdddc.set(beta=0, correlation=0)) < accuracy(tdddc) - 15
-    assert dalab.diagnose(GALLERY["AutoDA wins"].setup.runs()[1]).kind == "offset"
+    assert dalab.diagnose(GALLERY["AutoDA beats ICDAV"].setup.runs()[1]).kind == "offset"
     assert dalab.solve(GALLERY["A bad source"].setup.runs()[1]).model.report_.dropped == [2]
 
 
@@ -128,7 +128,7 @@ def test_the_least_drawing_under_every_shift_has_a_stage(method):
     plane = Plane("drawn", 90, 1.5, 2.5, 0.8, 90, 80, 50, "misleading", marks)
     run, shown = staged(plane, method)
     assert {*unpack(shown["panels"][1]["rounds"][-1]["labels"], 1).ravel()} <= {1, 3}
-    assert "AutoDA gets" in diagnosis_line(plane, run).words
+    assert "That gets" in diagnosis_line(plane, run).words
 
 
 @pytest.mark.parametrize("name", LESSONS)
@@ -141,7 +141,7 @@ def test_a_challenge_starts_unsolved(name):
 
 def test_a_challenge_is_not_solved_by_changing_something_else():
     challenge = LESSONS["graphs"].challenge
-    solution = GALLERY["ICDAV wins"].setup
+    solution = GALLERY["ICDAV beats JDA"].setup
     assert all(challenge.check(solution.runs()).values())
     crippled = replace(solution, settings={**solution.settings, "first": {"n_components": 99}})
     assert all(goal(crippled.runs()) for goal in challenge.goals.values())

@@ -52,7 +52,7 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
             (scatter.embeddings(run.data, points, panels, by, "PCA", picked=[3]), xy[:, 0])
             for by in scatter.COLORINGS
         ),
-        (replay.replay(result, baseline, points, [xy, xy], "class", "PCA"), xy[:, 1]),
+        (replay.replay(result, baseline, points, [xy, xy], "class", ["PCA 1", "PCA 2"]), xy[:, 1]),
         (
             rounds.progress_curve(result.model.history_, baseline, 10),
             progress,

@@ -24,13 +24,13 @@ def diagnosis_line(plane: Plane, run: Run) -> Line:
     made = [SLIDERS[name].term for name in plane.changes if name in SLIDERS]
     low, high = shift.estimate
     fooled = accuracy < low - SLACK
-    outcome = "so it was **fooled**" if fooled else "**as it expected**"
+    outcome = "so the diagnosis was **fooled**" if fooled else "**as expected**"
     if accuracy > high + SLACK:
-        outcome = "**more than it expected**"
+        outcome = "**more than expected**"
+    kind = "an offset or a stretch" if shift.kind == "offset" else NAMES[shift.kind].lower()
     words = (
-        f"You made {' + '.join(made) or 'no shift'}. The diagnosis, with no target labels, finds "
-        f"**{NAMES[shift.kind].lower()}** and expects AutoDA to get "
-        f"{percent_range(shift.estimate)}. "
-        f"AutoDA gets {accuracy:.0%}, {outcome}."
+        f"Your shift: {' + '.join(made) or 'none'}. Without the target's labels, the diagnosis "
+        f"finds **{kind}**. It expects the method that acts on it, AutoDA, to get "
+        f"{percent_range(shift.estimate)}. That gets {accuracy:.0%}, {outcome}."
     )
     return Line(words, shift.sentence, fooled)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from dalab.data.plane import Plane
 from dalab.lessons.playground.setup import Setup
 
-CHOSEN = "This case and its settings were chosen with the target's labels."
+CHOSEN = "We picked this case with the true labels, to show the effect."
 
 
 @dataclass(frozen=True)
@@ -15,12 +15,13 @@ class Case:
 
 
 GALLERY = {
-    "ICDAV wins": Case(
+    "ICDAV beats JDA": Case(
         Setup(Plane("moons", rotate=40), "jda", "icdav", {"second": {"n_neighbors": 10}}),
-        "The target is the source, rotated. ICDAV passes labels along each moon and wins the tips "
+        "The labelled source is rotated to make the unlabelled target. ICDAV passes labels along "
+        "each moon and wins the tips "
         "back, round by round. JDA only matches means, and gains nothing.",
     ),
-    "TD-DDC wins": Case(
+    "TD-DDC beats TCA": Case(
         Setup(
             Plane("blobs", move=1.2),
             "tca",
@@ -30,7 +31,7 @@ GALLERY = {
         "TCA matches only the overall means. TD-DDC also pulls each class onto its namesake, and "
         "wins back most of the moved points.",
     ),
-    "AutoDA wins": Case(
+    "AutoDA beats ICDAV": Case(
         Setup(Plane("rings", move=1), "icdav", "auto"),
         "AutoDA recognises an offset and undoes it. ICDAV starts from wrong guesses, and spreads "
         "them along the rings.",
@@ -48,7 +49,8 @@ GALLERY = {
             {"first": {"power": 0, "lam": 0.01}, "second": {"power": 1, "lam": 0.01}},
         ),
         "A straight line cannot follow the whole wave (power 0). With the weight on the points "
-        "near the target (power 1), it fits the part that matters.",
+        "near the target (power 1), it fits the part that matters. A flexible classifier (left) "
+        "needs no weights.",
     ),
     "Harm": Case(
         Setup(Plane("blobs", shares=80), "icdav", "entropic-ot"),

@@ -55,7 +55,7 @@ def _pairs(stage: Stage) -> Drawing:
     anchors = evenly_spaced(len(rows), PAIRS)
     far, near = hardest_pairs(stage.space(model.n_iter_ - 1)[rows], labels, anchors)
     X = stage.X[rows]
-    words = "Some pairs: grey is pulled together, orange pushed apart"
+    words = "Some pairs: grey is pulled together, pink pushed apart"
     return Drawing(
         words, {"plain": np.c_[X[anchors], X[far]], "warning": np.c_[X[anchors], X[near]]}
     )
@@ -67,7 +67,7 @@ def _graph(stage: Stage) -> Drawing:
     edges = np.unique(np.sort(edges), axis=0)
     edges = edges[evenly_spaced(len(edges), MOST_EDGES)]
     ends, cut = stage.X[edges].reshape(-1, 4), np.not_equal(*stage.labels[edges].T)
-    words = "The neighbour graph: orange links join different classes"
+    words = "The neighbour graph: pink links join different classes"
     return Drawing(words, {"faint": ends[~cut], "warning": ends[cut]})
 
 

@@ -14,7 +14,7 @@ from dalab.data.plane import DRAWN, SLIDERS, Plane
 from dalab.lessons.playground.mechanisms import MECHANISMS, Stage
 from dalab.methods.base.adapter import Adapter
 from dalab.plots.plane import SHADE, region_picture
-from dalab.plots.style import BAD, CLASSES
+from dalab.plots.style import CLASSES
 from dalab.runs.ladder import NOT_ADAPTED
 from dalab.runs.regions import HALVINGS, Bounds, as_target, models_by_round, regions
 from dalab.runs.result import solve_cached
@@ -24,6 +24,7 @@ from dalab.runtime.cache import remember
 from dalab.runtime.parallel import map_each
 
 HALF, GROWTH = 1.85, 0.25  # half of the least side of the frame, and the steps by which it grows
+WARNING = "#e0218a"  # unlike any class
 PREVIEW_UNIT = 32  # a preview takes one byte for each place, in these parts of 1
 
 
@@ -119,7 +120,7 @@ def stage(plane: Plane, runs: Sequence[Run]) -> dict[str, Any]:
     return {
         "version": str(hash((plane, *runs))),
         "bounds": bounds,
-        "look": {"classes": CLASSES, "warning": BAD, "shade": SHADE},
+        "look": {"classes": CLASSES, "warning": WARNING, "shade": SHADE},
         "sources": [_cloud(*points) for points in plane.sources().values()],
         "target": _cloud(*plane.target()),
         "panels": [*unadapted, *(_method_panel(run, _title(run, runs), bounds) for run in runs)],

@@ -41,7 +41,7 @@ function paint(canvas, scene) {
     pen.drawImage(scene.regions, 0, 0, width, height);
   }
   scene.sources.forEach((points, source) => {
-    for (const [x, y, label] of points) dot(at(x, y), 0.8 * size, label, 0.45, source);
+    for (const [x, y, label] of points) dot(at(x, y), 0.8 * size, label, 0.55, source);
   });
   links("plain", ink, 0.45, width / 380);
 

@@ -12,6 +12,7 @@ from dalab.lessons.playground.gallery import CHOSEN, GALLERY, OPENING
 from dalab.lessons.playground.setup import SIDES, Setup, is_setup_key
 from dalab.runs.run import Run
 from dalab.ui import methods, parameters, state, widgets
+from dalab.ui.inspection import pin_of
 from dalab.ui.picker import open_in, run_in
 from dalab.ui.text import literal
 
@@ -87,7 +88,7 @@ def pick_method(side: str, run: Run) -> None:
 
     titles = {id_: method.title for id_, method in methods.offered().items()}
     label = f"{side.title()} method"
-    widgets.select(side, label, titles, run.method, apply, label_visibility="collapsed")
+    widgets.select(side, label, titles, run.method, apply)
     declared = run.algorithm.parameters()
     shown = [name for name, param in declared.items() if param.main or name in run.params]
     with st.container(key=f"{side}-sliders"):
@@ -116,19 +117,18 @@ def show_gallery(plane: Plane, runs: Sequence[Run]) -> None:
         else:
             st.markdown(
                 "Each classifier learns from the labelled **source**, and labels the **target** "
-                "that your sliders make from it. The target's true classes only score."
+                "that your sliders make from it. None is told the target's true classes."
             )
 
 
 def show_links(runs: Sequence[Run]) -> None:
-    """They open the second method; Compare gets both."""
-    run, both = runs[1], {"methods": [*dict.fromkeys(each.method for each in runs)]}
+    """They open the second method. Explore also gets the first, pinned."""
 
     def open_page(page: str) -> None:
-        now = runs_of(Plane.parse(state.one("plane")))[1]
-        open_in(page, now, now.data.id, both if page == "compare" else {})
+        first, second = runs_of(Plane.parse(state.one("plane")))
+        open_in(page, second, second.data.id, {"pin": [pin_of(first)]})
 
     with st.container(horizontal=True, gap="small"):
         for page, label in PAGES.items():
-            help = f"This data, with {literal(run.algorithm.title)}." if page != "compare" else None
+            help = f"This data, with {literal(runs[1].algorithm.title)} as it is set here."
             widgets.button(label, f"open-{page}", partial(open_page, page), help=help)

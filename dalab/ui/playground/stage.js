@@ -58,6 +58,7 @@ const ACTIONS = {
     pause(stage);
     stage.round = (stage.round % stage.rounds) + 1;
   },
+  undo: (stage) => stage.send("undo", stage.strokes.pop() ?? 1), // after a reload, mark by mark
   clear: (stage) => stage.send("clear", Date.now()),
 };
 
@@ -81,7 +82,7 @@ function takeStrokes(stage, canvas) {
   };
   canvas.onpointermove = (event) => stroke && mark(event);
   canvas.onlostpointercapture = () => {
-    if (stroke?.places.length) stage.send("stroke", stroke);
+    if (stroke?.places.length) stage.send("stroke", stroke), stage.strokes.push(stroke.places.length);
     stroke = stage.stroke = null;
   };
 }
@@ -99,6 +100,7 @@ function showPens(stage) {
 }
 
 function build(stage) {
+  stage.strokes = []; // the number of marks in each
   for (let i = 0; i < 3; i++) stage.querySelector(".panels").append(stage.querySelector("template").content.cloneNode(true));
   for (const canvas of stage.querySelectorAll("canvas")) takeStrokes(stage, canvas);
   const redraw = () => stage.data && render(stage);

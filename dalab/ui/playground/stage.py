@@ -33,11 +33,17 @@ def show_stage(plane: Plane, runs: Sequence[Run]) -> None:
         if 0 <= label < DRAWN_CLASSES and np.isfinite(places).all():
             edit(lambda now: now.marked(places.tolist(), label))
 
+    def undid() -> None:
+        count = max(1, int(st.session_state[KEY]["undo"]))
+        edit(lambda now: replace(now, marks=now.marks[: -3 * count]))
+
     sliders = {
         name: {"value": getattr(plane, name), "low": slider.low, "step": slider.step}
         for name, slider in SLIDERS.items()
     }
-    pen = {"classes": DRAWN_CLASSES, "room": MOST_MARKS - len(plane.marks) // 3}
+    # One more class is offered at a time, so that the classes' colours are the same on every page.
+    offered = min(DRAWN_CLASSES, 1 + max(map(int, [1, *plane.marks[::3]])) + plane.is_task)
+    pen = {"classes": offered, "room": MOST_MARKS - len(plane.marks) // 3}
     data = stage(plane, runs) | {"sliders": sliders, "pen": pen if plane.shape == DRAWN else None}
     data["explains"] = state.one("explains") != "off"
     st.components.v2.component("stage", **COMPONENT)(
@@ -45,6 +51,7 @@ def show_stage(plane: Plane, runs: Sequence[Run]) -> None:
         data=data,
         on_stroke_change=reported(drew),
         on_explains_change=lambda: state.update("explains", str(st.session_state[KEY]["explains"])),
+        on_undo_change=reported(undid),
         on_clear_change=reported(lambda: edit(lambda now: replace(now, marks=""))),
     )
 
