@@ -4,6 +4,8 @@ from dalab.data import Dataset, Domain, load
 from dalab.errors import InputError
 from dalab.plots.plot import plot
 from dalab.projects.archive import open_run
+from dalab.regression.adapted import AdaptedRegressor
+from dalab.regression.auto import AutoDARegressor
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.outputs import adapted_features, label_later, predictions, probabilities
 from dalab.runs.presets import preset
@@ -19,6 +21,8 @@ from dalab.studies.designs import ablate, compare, sweep, tune
 from dalab.studies.reproduce import reproduce
 
 __all__ = [
+    "AdaptedRegressor",
+    "AutoDARegressor",
     "Dataset",
     "Domain",
     "InputError",

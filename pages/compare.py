@@ -32,7 +32,7 @@ page_heading(
     "score without a method.",
 )
 asked = state.choices().get("methods", [*USUAL, run.method])
-known = offered()
+known = offered(run.kind)
 names = [name for name in dict.fromkeys(asked) if name in known]
 methods = [known[name] for name in names]
 left, middle, narrow, right = st.columns([3, 2, 0.7, 1.3], vertical_alignment="bottom")

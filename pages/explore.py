@@ -26,6 +26,7 @@ idle.claim(run.fit_key)
 panels = ["progress", "answer", "replay", "samples", "classes", "terms", "pinned"]
 if run.algorithm.diagnoses:
     panels.append("decisions")
+titles = {name: name.title() for name in panels} | ({} if run.classes else {"classes": "Values"})
 first = "progress" if any(run.data[name].labelled.any() for name in run.targets) else "answer"
 
 challenge, banner = challenges.current("explore"), st.container(key="task")
@@ -45,7 +46,7 @@ status = st.container(key="status").empty()
 report = explore.reporter(status)
 pictures, formula = st.container(key="embeddings"), st.container(key="objective")
 with st.container(horizontal=True, vertical_alignment="center"):
-    panel = widgets.switch("panel", "Panel", {name: name.title() for name in panels}, first)
+    panel = widgets.switch("panel", "Panel", titles, first)
     inspection.buttons(run)
 below, curve = st.container(key=f"panel-{panel}"), None
 if panel in ("progress", "replay"):
@@ -74,7 +75,10 @@ with curve or below:
     elif panel == "samples":
         inspection.show_samples(result)
     elif panel == "classes":
-        inspection.show_classes(result, nearest)
+        if run.classes:
+            inspection.show_classes(result, nearest)
+        else:
+            inspection.show_values(result)
     elif panel == "terms":
         inspection.show_terms(result)
     elif panel == "pinned":

@@ -34,7 +34,7 @@ with right:
         "Adapts back from the predicted target and scores on the sources, which doubles the time. "
         "Otherwise the score is consistency: how well the predictions suit the target's own shape.",
     )
-score = "reverse_accuracy" if reverse else "consistency"
+score = run.kind.reverse.name if reverse else "consistency"
 command, python = sweep_recipe(runs, grid, reverse, seeds)
 
 verdict, figures = st.container(), st.empty()

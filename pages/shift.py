@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from dalab.plots.shift import class_proportions, what_changed
+from dalab.plots.labels import shifted_labels
+from dalab.plots.shift import what_changed
 from dalab.reports.shift import where
 from dalab.ui import shift as parts
 from dalab.ui.charts import chart
@@ -26,7 +27,7 @@ with left.container(key="changed"):
         chart(what_changed(shift), "what-changed")
 with right:
     with st.container(key="shares"):
-        chart(class_proportions(shift), "class-shares")
+        chart(shifted_labels(shift), "class-shares")
     parts.show_nearest(shift)
 st.write(shift.advice)
 show_notes([*shift.notes, *run.data.notes])

@@ -1,13 +1,17 @@
 """Answers as a user gives them, checked and spelled as the data's classes are."""
 
+import math
 import operator
+import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from dalab.data import Dataset
+from dalab.data.kinds import NUMBERS
 from dalab.data.tables.spelling import NUMBER, WHOLE, as_number, key_of, tidy
 from dalab.errors import InputError
 
@@ -59,14 +63,17 @@ class Spelling:
         self.loose: dict[str, list[Any]] = {}
         for name, label in self.exact.items():
             self.loose.setdefault(key_of(name), []).append(label)
+        self.amounts = data.label_kind is NUMBERS
         self.numeric = not any(isinstance(label, str) for label in labels)
         self.new = {key_of(str(label)): label for label in new}
 
     def __call__(self, given: Any) -> Any:
         if not pd.api.types.is_scalar(given):
-            raise InputError(f"An answer is one class, not a {type(given).__name__}.")
+            raise InputError(f"An answer is one label, not a {type(given).__name__}.")
         if pd.isna(given) or not (text := tidy(str(given))):
             return None
+        if self.amounts:
+            return _amount(text)
         if not isinstance(given, str) and given in self.labels:  # its name may be another number
             return self.labels[given]
         if text in self.exact:
@@ -81,3 +88,13 @@ class Spelling:
         if self.numeric and NUMBER.fullmatch(text):
             label = (int if WHOLE.fullmatch(text) else float)(as_number(text))
         return self.new.setdefault(key_of(text), label)
+
+
+def _amount(text: str) -> float:
+    """With a decimal point or a decimal comma."""
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+        raise InputError(f"The answer {text!r} could be thousands or a fraction. Use no comma.")
+    with suppress(ValueError):
+        if math.isfinite(number := float(text.replace(",", ".").replace("−", "-"))):
+            return number
+    raise InputError(f"The label is a number, and the answer {text[:60]!r} is not.")

@@ -49,6 +49,9 @@ class Inputs:
         bool, Option("--learn-from-labels", help="Take the target's own labels as answers.")
     ] = False
     label_column: Annotated[str | None, Option(help="A name, a position from 1, or `last`.")] = None
+    label_kind: Annotated[
+        Literal["class", "number"] | None, Option(help="[default: judged from the sources]")
+    ] = None
     domain_column: Annotated[str | None, Option(help="Splits a table into domains.")] = None
     id_column: Annotated[str | None, Option(help="Is copied to the predictions.")] = None
     ignore_columns: Annotated[

@@ -87,7 +87,7 @@ def _write_files(
 
 def _print_result(result: Result, as_json: bool) -> None:
     from dalab.reports.decisions import decisions
-    from dalab.reports.verdict import class_figures, headline, rung_figures, summary, verdict
+    from dalab.reports.verdict import further_figures, headline, rung_figures, summary, verdict
 
     task = result.run
     if as_json:
@@ -95,7 +95,7 @@ def _print_result(result: Result, as_json: bool) -> None:
         return
     echo(f"{task.algorithm.title}: {task.task}")
     _print_figures(headline(result))  # the rungs can take longer than the fit
-    _print_figures(rung_figures(result) | class_figures(result))
+    _print_figures(rung_figures(result) | further_figures(result))
     echo(verdict(result).words)
     for note in [*decisions(result), *task.notes]:
         echo(f"Note: {note}")
@@ -125,7 +125,7 @@ def ask(
     with stored_fits(task):
         _send(to_csv(choose(solve_cached(task), count)), out)
     classes = listed([task.data.class_name(label) for label in task.classes], 20)
-    echo(f"Fill in the column `answer` with {classes}, or leave it blank.", err=True)
+    echo(f"Fill in the column `answer` with {classes or 'a number'}, or leave it blank.", err=True)
 
 
 def _send(content: bytes, out: Path | None) -> None:

@@ -19,7 +19,6 @@ SUMMARY = (
     "advice",
     "size",
     "outside",
-    "source_accuracy",
     "estimate",
 )
 
@@ -42,7 +41,9 @@ def diagnose(
         echo(json.dumps(_as_values(shift)) if as_json else _as_text(shift))
     if not as_json:
         if found[1:]:
-            echo(side_by_side(found).to_string(index=False, float_format="{:.0%}".format))
+            ends = dict.fromkeys(("low", "high"), run.kind.score.rough)
+            table = side_by_side(found)
+            echo(table.to_string(index=False, formatters=ends, float_format="{:.0%}".format))
         for note in run.data.notes:
             echo(f"Note: {note}")
 
@@ -54,21 +55,27 @@ def _unfamiliar_ids(shift: Shift) -> list[str]:
 def _as_values(shift: Shift) -> dict[str, Any]:
     tables = {
         name: json.loads(getattr(shift, name).reset_index().to_json(orient="records"))
-        for name in ("evidence", "columns", "shares", "sources")
+        for name in shift.TABLES
     }
     words = {name: getattr(shift, name) for name in SUMMARY}
+    words[f"source_{shift.run.kind.score.name}"] = shift.source_score
     notes = [*shift.notes, *shift.run.data.notes]
     return words | tables | {"unfamiliar": _unfamiliar_ids(shift), "notes": notes}
 
 
 def _as_text(shift: Shift) -> str:
     from dalab.reports.shift import how_much, what_to_expect, where
+    from dalab.runs.shift import ClassShift
 
     columns = shift.columns.query("moved")[["change", "source_mean", "target_mean"]].head(SHOWN)
     tables = [
         shift.evidence.reset_index().to_string(index=False, float_format="%.1f"),
         columns.reset_index().to_string(index=False, float_format="%.4g") * (len(columns) > 0),
-        shift.shares.reset_index().to_string(index=False, float_format="{:.1%}".format),
+        *(
+            [shift.shares.reset_index().to_string(index=False, float_format="{:.1%}".format)]
+            if isinstance(shift, ClassShift)
+            else []
+        ),
         shift.sources.reset_index().to_string(index=False, float_format="%.3f"),
     ]
     ids = _unfamiliar_ids(shift)

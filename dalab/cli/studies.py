@@ -53,12 +53,12 @@ def sweep(
     with _running(jobs, scheduler) as options:
         table = designs.sweep(runs, grid, reverse, seeds, **options)
     _write(table, out, plot)
-    rungs = {f"{rung.prefix}_accuracy": rung.name for rung in mean_ladder(table)[::-1]}
-    scores = ["accuracy", *rungs, "consistency", "reverse_accuracy"]
+    kind = runs[0].kind
+    rungs = {f"{rung.prefix}_{kind.score.name}": rung.name for rung in mean_ladder(table)[::-1]}
+    scores = [kind.score.name, *rungs, "consistency", kind.reverse.name]
     _print(over_seeds(table), ["task", *grid, *scores], rungs)
-    for _, row in designs.best_rows(
-        table, "reverse_accuracy" if reverse else "consistency"
-    ).iterrows():
+    chosen = designs.best_rows(table, kind.reverse.name if reverse else "consistency")
+    for _, row in chosen.iterrows():
         echo(f"Chosen without labels for {row.task}: {' '.join(f'{n}={row[n]}' for n in grid)}")
     _finish(table)
 
@@ -83,19 +83,19 @@ def ablate(
     with _running(jobs, scheduler) as options:
         table = designs.ablate(runs, by, seeds, **options)
     _write(table, out, plot)
-    variants = table.groupby("variant", sort=False)
-    means = variants[["accuracy", "change", "consistency"]].mean()
+    variants, score = table.groupby("variant", sort=False), runs[0].kind.score.name
+    means = variants[[score, "change", "consistency"]].mean()
     means = means.assign(
         **{f"{name}_std": deviation_of_mean(table, "variant", name) for name in means}
     )
     means["published_change"] = designs.mean_changes(table)[0].published
     if len(runs) > 1:
         means["tasks"] = variants.task.nunique()
-        if table.accuracy.isna().any():
-            means["with labels"] = table.dropna(subset="accuracy").groupby("variant").task.nunique()
+        if table[score].isna().any():
+            means["with labels"] = table.dropna(subset=score).groupby("variant").task.nunique()
     shown = [
         "variant",
-        "accuracy",
+        score,
         "change",
         "published_change",
         "consistency",
@@ -243,12 +243,21 @@ def _print(
     table: pd.DataFrame, columns: list[str] | None = None, headings: dict[str, str] | None = None
 ) -> None:
     """Those columns that hold anything, with scores in percent and their deviations beside them."""
-    shown = table.reindex(columns=columns).dropna(axis=1, how="all")
+    from dalab.data.kinds import CLASSES, kind_of
+
+    shown, kind = table.reindex(columns=columns).dropna(axis=1, how="all"), kind_of(table)
+    mean: Any
+    spread: Any
     for name in shown:
-        if name.endswith(("accuracy", "change", "consistency")):
-            shown[name] = shown[name].map("{:.2%}".format, na_action="ignore")
-            if f"{name}_std" in table and table[f"{name}_std"].notna().any():
-                shown[name] += (100 * table[f"{name}_std"]).map(" ± {:.2f}".format)
+        if name.endswith(("rmse", "change")) and kind is not CLASSES:
+            mean = spread = kind.score.figure
+        elif name.endswith(("accuracy", "change", "consistency", "r2")):
+            mean, spread = "{:.2%}".format, lambda value: f"{100 * value:.2f}"
+        else:
+            continue
+        shown[name] = shown[name].map(mean, na_action="ignore")
+        if f"{name}_std" in table and table[f"{name}_std"].notna().any():
+            shown[name] += " ± " + table[f"{name}_std"].map(spread)
     echo(shown.rename(columns=headings or {}).to_string(index=False, na_rep="-"))
 
 

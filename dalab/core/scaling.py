@@ -19,6 +19,7 @@ RECIPES = (
     "balanced",
     "standardize",
     "source",
+    "lifted",
     "pooled",
     "root",
     "center",
@@ -107,6 +108,10 @@ def fit_scalers(recipe: str, X: Array, y: Array, domains: Mapping[int, slice]) -
         return _follow_the_data(X, y, domains, span)
     if recipe == "source":
         return dict.fromkeys(domains, Scaler.fit(recipe, X[: len(y)], span))
+    if recipe == "lifted":
+        common = Scaler.fit("source", X[: len(y)], span)
+        height = _twice_the_length(common(X[evenly_spaced(len(y), SAMPLE)]))
+        return dict.fromkeys(domains, replace(common, recipe="pooled", height=height))
     if recipe in ("pooled", "root", "rbf"):
         return dict.fromkeys(domains, Scaler.fit(recipe, X, span))
     return {domain: Scaler.fit(recipe, X[rows], span) for domain, rows in domains.items()}
@@ -158,7 +163,11 @@ def _height(X: Array, y: Array, presumed: bool) -> float:
     whole, direction = (y[neighborhoods(Z, 1)[:, -1]] == y for Z in (X, unit(X)))
     lead = (whole.sum() - direction.sum()) / np.sqrt(max(1, np.sum(whole != direction)))
     keep_lengths = lead > (-CLEAR_LEAD if presumed else CLEAR_LEAD)
-    return 2 * float(np.sqrt(np.mean(np.sum(X**2, 1)))) if keep_lengths else 0.0
+    return _twice_the_length(X) if keep_lengths else 0.0
+
+
+def _twice_the_length(X: Array) -> float:
+    return 2 * float(np.sqrt(np.mean(np.sum(X**2, 1))))
 
 
 def _row_normalized(X: Array) -> Array:

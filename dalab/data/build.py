@@ -31,7 +31,7 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
     if len(parts) < 2:
         one = f"The data holds one domain, {parts[0].name}. A source and a target are needed."
         report([*tables[0].faults, one, *notes])
-    labels = Labels.of(tables, parts, roles.label)
+    labels = Labels.of(tables, parts, roles, reading.label_kind)
     if reading.label_column is None and not names.is_label(roles.label):
         notes.append(f"Column {labels.title!r} was taken to be the label.")
     sources, targets = usual_task({part.name: 0.0 for part in parts} | labels.labelled_fractions())
@@ -59,8 +59,11 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
         reading=reading,
         encoded=encoded,
         selection=selection,
+        label_kind=labels.kind(sources),
     )
-    if len(data.classes) < 2:
-        held = f"a single class, {data.classes[0]!r}" if data.classes else "no labels"
-        raise InputError(f"Column {labels.title!r} holds {held}. At least two classes are needed.")
+    found = set().union(*(domain.classes for domain in data.domains.values()))
+    if len(found) < 2:
+        noun = data.label_kind.noun
+        held = f"a single {noun}, {found.pop()!r}" if found else "no labels"
+        raise InputError(f"Column {labels.title!r} holds {held}. At least two are needed.")
     return data

@@ -1,20 +1,24 @@
 """A data set is a few named domains that share their features and classes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dalab.data.domain import Domain
+from dalab.data.kinds import CLASSES, NUMBERS, LabelKind, significant
 from dalab.data.matrices import Array, Matrix, stacked
 from dalab.data.reading import Reading
 from dalab.data.selection import EncodedTables, Selection
 from dalab.data.tables.encoder import Encoder
 from dalab.data.tables.spelling import key_of
 from dalab.errors import InputError
+
+LEVELS = 7  # the ranges of a number, each with as many rows
 
 
 def domain_ids(sources: int, targets: int) -> list[int]:
@@ -47,6 +51,7 @@ class Dataset:
     picture: tuple[int, int, str] | None = None  # height, width and order, where rows are pixels
     usual: tuple[tuple[str, ...], tuple[str, ...]] | None = None  # the default sources and targets
     absent: tuple[str, ...] = ()  # a benchmark's domains that are not downloaded
+    label_kind: LabelKind = field(default=CLASSES, kw_only=True)
     # Only for a user's files:
     origin: tuple[str, ...] = ()  # what `load` takes to read them again, with `reading`
     reading: Reading = field(default_factory=Reading)
@@ -85,11 +90,19 @@ class Dataset:
         """The data with the columns and the class spellings of this task: see `selection.py`."""
         if self.encoded is None:
             return self
-        sides = ([self[name].name for name in _names(side)] for side in (sources, targets))
+        sides = [[self[name].name for name in _names(side)] for side in (sources, targets)]
         found = self.encoded.select(*sides)
         if found is self.selection:
             return self
-        return replace(self, domains=found.domains, notes=found.notes, selection=found, named=())
+        kind = self.encoded.labels.kind(sides[0])
+        return replace(
+            self,
+            domains=found.domains,
+            notes=found.notes,
+            selection=found,
+            named=(),
+            label_kind=kind,
+        )
 
     def renamed(self, origin: Sequence[str]) -> Dataset:
         return replace(self, id=" ".join(origin), origin=tuple(origin))
@@ -115,10 +128,12 @@ class Dataset:
 
     @cached_property
     def labelled_classes(self) -> list[Any]:
-        """Every label of every domain, in order."""
-        return sorted(
-            set().union(*(domain.classes for domain in self.domains.values())), key=class_order
-        )
+        return sorted(self.classes_in(self), key=class_order)
+
+    def classes_in(self, names: Iterable[str]) -> set[Any]:
+        """The classes that those domains have. Numbers are none."""
+        names = () if self.label_kind is NUMBERS else names
+        return set().union(*(self[name].classes for name in names))
 
     @property
     def feature_names(self) -> list[str]:
@@ -127,8 +142,29 @@ class Dataset:
         width = next(iter(self.domains.values())).X.shape[1]
         return [f"feature {number}" for number in range(1, width + 1)]
 
+    @cached_property
+    def _levels(self) -> Array:
+        labels = [d.y[d.labelled].astype(float) for d in self.domains.values() if d.y is not None]
+        return np.unique(np.quantile(np.concatenate(labels), np.linspace(0, 1, LEVELS + 1)))
+
+    @property
+    def _digits(self) -> int:
+        """That tell the levels apart."""
+        return 2 + int(np.log10(np.abs(self._levels).max() / np.ptp(self._levels)) + 0.7)
+
+    @property
+    def group_names(self) -> list[str]:
+        """What pictures colour by: the classes, or ranges of a number."""
+        if self.label_kind is not NUMBERS:
+            return [self.class_name(label) for label in self.classes]
+        ends = [significant(level, self._digits) for level in self._levels]
+        return [f"{low} to {high}" for low, high in pairwise(ends)]
+
     def class_numbers(self, labels: Array) -> Array:
-        """Each label's position in `classes`, and -1 for None."""
+        """Each label's position in `group_names`, and -1 for None."""
+        if self.label_kind is NUMBERS:
+            values = np.array(labels.tolist(), float)
+            return np.where(np.isnan(values), -1, np.searchsorted(self._levels[1:-1], values))
         numbers = {None: -1} | {label: number for number, label in enumerate(self.classes)}
         return np.array([numbers[label] for label in labels.tolist()], int)
 
@@ -164,14 +200,16 @@ class Dataset:
         if len(classes := set().union(*(domain.classes for domain in source))) < 2:
             names = " + ".join(domain.name for domain in source)
             raise InputError(
-                f"{names} holds a single class, {classes.pop()!r}. Sources need two or more."
+                f"{names} holds a single {self.label_kind.noun}, {classes.pop()!r}. Sources need "
+                f"two or more."
             )
         return source, target
 
     def pack(self, sources: Sequence[str], targets: Sequence[str]) -> tuple[Matrix, Array, Array]:
         """`X`, `y` and `sample_domain` for `fit`: the sources' labelled rows, then the targets'
-        rows with their labels masked as -1."""
-        source, target = self.for_task(sources, targets).task(sources, targets)
+        rows with their labels masked as -1 or, if those are numbers, as NaN."""
+        data = self.for_task(sources, targets)
+        source, target = data.task(sources, targets)
         rows = [d.X if d.labelled.all() else d.X[d.labelled] for d in source] + [
             d.X for d in target
         ]
@@ -182,11 +220,21 @@ class Dataset:
         y: Array = np.full(
             sum(sizes), -1, {"f": float, "i": int, "u": int}.get(known.dtype.kind, object)
         )
+        if data.label_kind is NUMBERS:
+            y = np.full(len(y), np.nan)
         y[: len(known)] = known
         ids = domain_ids(len(source), len(target))
         return stacked(rows), y, np.repeat(ids, sizes)
 
+    def short_name(self, label: Any) -> str:
+        """The same as `class_name`, but a number is rounded for reading."""
+        if self.label_kind is NUMBERS and label is not None:
+            return significant(label, self._digits + 2)
+        return self.class_name(label)
+
     def class_name(self, label: Any) -> str:
+        if self.label_kind is NUMBERS and label is not None:
+            return f"{label:.12g}"
         return "unlabelled" if label is None else self.class_names.get(label, str(label))
 
 

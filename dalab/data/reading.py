@@ -1,9 +1,10 @@
 """The user's options for reading their files."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from dalab.data.kinds import KINDS
 from dalab.errors import InputError
 
 BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
@@ -21,6 +22,7 @@ class Reading:
     header: bool | None = None
     decimal: str | None = None
     encoding: str | None = None  # of the text files that are not Unicode
+    label_kind: str | None = field(default=None, kw_only=True)  # "class" or "number"
     backbone: str | None = None
 
     def __post_init__(self) -> None:
@@ -32,6 +34,8 @@ class Reading:
             raise InputError(
                 f"No encoding is named {self.encoding!r}. Try one such as cp1250."
             ) from None
+        if self.label_kind not in (None, *KINDS):
+            raise InputError(f"The label's kind is class or number, not {self.label_kind!r}.")
         for name in "ignore_columns", "keep_columns":
             given = getattr(self, name) or ()
             object.__setattr__(

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from dalab.data.domain import Domain
 from dalab.data.features import Features, selected
+from dalab.data.tables.amounts import AsNumbers
 from dalab.data.tables.columns import Tables, titles
 from dalab.data.tables.encoder import Encoder
 from dalab.data.tables.labels import Classes, Labels
@@ -51,7 +52,9 @@ class EncodedTables:
             self._by_task[task] = self._by_outcome[outcome]
         return self._by_task[task]
 
-    def _selection(self, left_out: dict[str, str], classes: Classes, notes: list[str]) -> Selection:
+    def _selection(
+        self, left_out: dict[str, str], classes: Classes | AsNumbers, notes: list[str]
+    ) -> Selection:
         encoder = self.encoder.without(left_out)
         if (columns := frozenset(left_out)) not in self._by_columns:
             if encoder.titles != self.blocks[0].encoder.titles:  # those were checked on loading

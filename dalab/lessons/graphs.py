@@ -41,7 +41,7 @@ def _measure(choice: str) -> tuple[View, np.ndarray, np.ndarray, dict[str, float
     near = neighborhoods(view.Z, HESSIAN_NEIGHBORS)
     edges = np.c_[near[:, 0].repeat(LINKS), near[:, 1 : LINKS + 1].ravel()]
     cut = np.not_equal(*view.points.predicted(view.result)[edges].T)
-    scores = view.result.model.classifier_.scores(view.Z)  # type: ignore[attr-defined]
+    scores = view.result.model.classifier_.scores(view.Z)
     bending = float(np.vdot(scores, hessian_energy(view.Z, near) @ scores))
     return view, edges, cut, {"cut": int(cut.sum()), "bending": bending, "accuracy": view.accuracy}
 

@@ -8,7 +8,7 @@ from dalab.lessons.playground.setup import Setup
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import ACCENT, BAD, MUTED, axis, heading
 from dalab.reports.verdict import verdict
-from dalab.runs.ladder import accuracies, ladder
+from dalab.runs.ladder import ladder, rung_scores
 from dalab.runs.points import Points
 from dalab.runs.result import solve
 from dalab.runs.run import Run
@@ -31,7 +31,7 @@ def scene(case: str) -> Scene:
     target, story = CASES[case]
     run = Run(load("four-shifts"), ["plain"], [target], "icdav")
     results, rungs = {"ICDAV": solve(run), "AutoDA": solve(run.using("auto"))}, ladder(run)
-    scores = accuracies(rungs) | {name: result.accuracy for name, result in results.items()}
+    scores = rung_scores(rungs) | {name: result.accuracy for name, result in results.items()}
     facts = {name: accuracy or 0.0 for name, accuracy in scores.items()}
     verdicts = [verdict(result) for result in results.values()]
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from dalab.data.kinds import SCORES, Score
 from dalab.errors import count_of
 from dalab.plots.style import (
     BAD,
@@ -19,7 +20,6 @@ from dalab.plots.style import (
     name_axis,
     plain,
 )
-from dalab.reports.verdict import shown_difference
 from dalab.studies.designs import FULL, mean_changes
 from dalab.studies.seeds import seed_count
 
@@ -27,34 +27,39 @@ from dalab.studies.seeds import seed_count
 def change_bars(
     changes: Mapping[str, float],
     title: str,
-    measure: str,
+    score: Score,
     published: Mapping[str, float] | None = None,
     height: int = 205,
     deviations: Sequence[float] = (),
 ) -> go.Figure:
-    """One bar for each variant. The changes are fractions, and are drawn as points."""
+    """One bar for each variant. Changes of a fraction are drawn as points."""
 
     def bars(name: str, values: Mapping[str, float], color: object) -> Trace:
-        points = [100 * value for value in values.values()]
+        points = [score.factor * value for value in values.values()]
         return {
             "type": "bar", "orientation": "h", "name": name, "marker": {"color": color},
             "x": points, "y": [plain(variant) for variant in values],
-            "text": [f"{point:+.1f}" for point in points], "textposition": "outside",
+            "text": [score.figure(v, "+") for v in values.values()], "textposition": "outside",
             "cliponaxis": False, "constraintext": "none", "hoverinfo": "y+text+name",
         }  # fmt: skip
 
-    signs = [GOOD if change > 0 else BAD for change in changes.values()]
+    signs = [GOOD if score.sign * change > 0 else BAD for change in changes.values()]
     traces = [bars("dalab", changes, GOOD if published else signs)]
     if deviations:
         pairs = zip(traces[0]["text"], deviations, strict=True)
-        traces[0]["text"] = [f"{text} ± {100 * deviation:.1f}" for text, deviation in pairs]
+        traces[0]["text"] = [f"{text} ± {score.figure(deviation)}" for text, deviation in pairs]
     if published:
         traces.append(bars("published", published, MUTED))
     height = max(height, 80 + 16 * len(changes))
-    ends = [0.0, *(100 * value for value in [*changes.values(), *(published or {}).values()])]
-    pad = 0.16 * max(max(ends) - min(ends), 1)
+    ends = [
+        0.0,
+        *(score.factor * value for value in [*changes.values(), *(published or {}).values()]),
+    ]
+    pad = 0.16 * (max(max(ends) - min(ends), score.factor // 100) or 1)
     x = axis(
-        f"Change in {measure} (points)", range=[min(ends) - pad, max(ends) + pad], zeroline=True
+        f"Change in {score.title}" + " (points)" * bool(score.unit),
+        range=[min(ends) - pad, max(ends) + pad],
+        zeroline=True,
     )
     return figure(traces, height, title, xaxis=x, yaxis=name_axis(), showlegend=bool(published))
 
@@ -76,10 +81,10 @@ def ablation_bars(table: pd.DataFrame) -> go.Figure:
     if deviations:
         title += f", ± the deviation over {seed_count(table)} seeds"
     changes = {
-        str(name): shown_difference(row.full + row.change, row.full)
+        str(name): SCORES[score].difference(row.full + row.change, row.full)
         for name, row in means.iterrows()
     }
-    return change_bars(changes, title, score, published, height, deviations)
+    return change_bars(changes, title, SCORES[score], published, height, deviations)
 
 
 def proportion_bars(shares: pd.DataFrame) -> go.Figure:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from dalab.data.kinds import CONSISTENCY, kind_of, main_score
 from dalab.plots.style import (
     MUTED,
     SCORE,
@@ -16,6 +17,7 @@ from dalab.plots.style import (
     line,
     name_axis,
     plain,
+    score_axis,
     tag,
 )
 from dalab.runs.ladder import NOT_ADAPTED
@@ -25,20 +27,22 @@ from dalab.studies.summary import ALL_SOURCES
 
 def scores(summary: pd.DataFrame) -> go.Figure:
     """Each method's accuracy with its interval or, without labels, its consistency."""
-    labelled = "accuracy_low" in summary
-    values = summary.accuracy if labelled else summary.consistency
+    name = kind_of(summary).score.name
+    labelled = f"{name}_low" in summary
+    score = kind_of(summary).score if labelled else CONSISTENCY
+    values = summary[score.name]
     trace = {
         "type": "scatter", "mode": "markers", "x": values.tolist(),
         "y": [plain(title) for title in summary.title],
         "marker": {"size": 12, "color": [cycle(SERIES, i) for i in range(len(summary))]},
     }  # fmt: skip
     if labelled:
-        above, below = summary.accuracy_high - values, values - summary.accuracy_low
+        above, below = summary[f"{name}_high"] - values, values - summary[f"{name}_low"]
         trace["error_x"] = {"array": above.tolist(), "arrayminus": below.tolist(), "color": MUTED}
-    title = "Accuracy, with its 95% interval" if labelled else "Consistency"
-    x = axis("Target accuracy" if labelled else "Consistency", showgrid=True, **SCORE)
+    title = f"{score.heading}, with its 95% interval" if labelled else "Consistency"
+    x = score_axis(score, f"Target {score.title}" * labelled, showgrid=True)
     y = name_axis(range=[len(summary) - 0.5, -0.5])
-    marks = _lowest_rung(summary.not_adapted_accuracy.max()) if labelled else {}
+    marks = _lowest_rung(summary[f"not_adapted_{name}"].max()) if labelled else {}
     return figure([trace], 330, title, xaxis=x, yaxis=y, showlegend=False, **marks)
 
 
@@ -53,8 +57,9 @@ def _lowest_rung(accuracy: float) -> dict[str, Any]:
 
 def convergence(table: pd.DataFrame) -> go.Figure:
     """Each method's mean curve over the tasks. A fit that stopped early keeps its last value."""
-    labelled = table.accuracy.notna().any()
-    column = "accuracy_per_iteration" if labelled else "changed_per_iteration"
+    score = main_score(table)
+    labelled = score is not CONSISTENCY
+    column = f"{score.name}_per_iteration" if labelled else "changed_per_iteration"
     rounds = list(range(1, int(table.rounds.fillna(2).clip(2).max()) + 1))
     traces, taught = [], table.notes.str.contains("Answered rows").any()
     for i, (title, rows) in enumerate(
@@ -66,7 +71,7 @@ def convergence(table: pd.DataFrame) -> go.Figure:
             traces.append(line(name, rounds[: len(curve)], curve.tolist(), color))
         elif len(curve) and labelled:
             traces.append(level(name, rounds, curve[0], color))
-    y = axis("Target accuracy" if labelled else "Labels changed", **SCORE)
+    y = score_axis(score, f"Target {score.title}" if labelled else "Labels changed")
     return figure(
         traces,
         330,

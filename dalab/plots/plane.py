@@ -12,7 +12,7 @@ from dalab.data import Dataset
 from dalab.data.matrices import dense
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
-from dalab.plots.style import CLASSES, plain
+from dalab.plots.style import CLASSES, group_colors, plain
 from dalab.plots.thumbnails import data_url
 from dalab.runs.ladder import NOT_ADAPTED
 from dalab.runs.points import points_of
@@ -39,10 +39,10 @@ def beside_unadapted(result: Result) -> list[tuple[str, Result]]:
     return [(f"<b>{title}</b>", each) for title, each in zip(titles, results, strict=True)]
 
 
-def region_picture(classes: Array) -> str:
+def region_picture(classes: Array, colors: Sequence[str] = CLASSES) -> str:
     """A pixel for each cell, in its class's colour, as a data URL."""
-    picture = Image.fromarray((classes % len(CLASSES)).astype(np.uint8))
-    picture.putpalette([part for color in CLASSES for part in ImageColor.getrgb(color)])
+    picture = Image.fromarray((classes % len(colors)).astype(np.uint8))
+    picture.putpalette([part for color in colors for part in ImageColor.getrgb(color)])
     return data_url(picture)
 
 
@@ -55,8 +55,9 @@ def bounds_of(*clouds: Array) -> Bounds:
 
 def shading(result: Result, bounds: Bounds, panel: int) -> dict[str, Any]:
     """The result's regions, as one of a layout's images."""
-    key = result.run.key, tuple(result.run.data.classes), bounds, "regions"
-    source = remember(key, lambda: region_picture(result_regions(result, bounds)))
+    key = result.run.key, tuple(result.run.data.group_names), bounds, "regions"
+    colors = group_colors(result.run.data)[: len(CLASSES)]
+    source = remember(key, lambda: region_picture(result_regions(result, bounds), colors))
     (left, right, bottom, top), n = bounds, str(panel + 1) if panel else ""
     return {
         "source": source, "xref": f"x{n}", "yref": f"y{n}", "x": left, "y": top,

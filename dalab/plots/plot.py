@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import plotly.graph_objects as go
 
+from dalab.data.kinds import main_score
 from dalab.errors import InputError
 from dalab.plots import bars, comparison, sweeps
 from dalab.plots.answers import answer_curves
@@ -37,7 +38,7 @@ def plot(found: Result | Shift | list[Shift] | pd.DataFrame, view: str | None = 
         figure = before_and_after(found, solve(found.run.source_only()), view)
     elif isinstance(found, Shift):
         figure = what_changed(found)
-    elif isinstance(found, list) and {*map(type, found)} == {Shift}:
+    elif isinstance(found, list) and found and all(isinstance(each, Shift) for each in found):
         figure = targets_side_by_side(found)
     elif isinstance(found, pd.DataFrame) and {"answers", "chosen"} <= {*found}:
         figure = answer_curves(found, 400)
@@ -55,7 +56,7 @@ def _of_study(table: pd.DataFrame) -> go.Figure:
         return bars.ablation_bars(table)
     if "difference" in table:
         return comparison.scores(summarize(table))
-    grid, score = varied(table), "accuracy" if table.accuracy.notna().any() else "consistency"
+    grid, score = varied(table), main_score(table).name
     if len(grid) not in (1, 2):
         raise InputError("A sweep can be drawn for one parameter or for two.")
     draw = sweeps.curves if len(grid) == 1 else sweeps.heat_map

@@ -69,9 +69,9 @@ def replay(
             for is_target in (False, True)
             for rows in [points.in_target == is_target]
         ]  # fmt: skip
-        accuracy = result.truth.accuracy(shown.model.history_[number - 1].labels)
+        score = result.truth.score(shown.model.history_[number - 1].labels)
         words = f"Round {number}" if number else "Scaled input"
-        words += "" if accuracy is None else f": {accuracy:.1%} right"
+        words += "" if score is None else f": {result.run.kind.score.stated(score)}"
         caption = {
             "type": "scatter", "mode": "text", "x": [left + 0.01 * (right - left)],
             "y": [top - 0.05 * (top - bottom)], "text": [words], "textposition": "middle right",

@@ -3,15 +3,14 @@
 import plotly.graph_objects as go
 
 from dalab.plots import shift as shift_plots
-from dalab.plots.bars import proportion_bars
 from dalab.plots.embedding import LAYOUTS, layout
+from dalab.plots.labels import labels_by_domain, shifted_labels
 from dalab.plots.plane import PLANE, beside_unadapted, in_own_plane, usual_view
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import Panel, embeddings
 from dalab.plots.style import plain
 from dalab.reports.page import Charts, page
 from dalab.runs.ladder import best, ladder
-from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.shift import shifts
@@ -33,14 +32,14 @@ def before_and_after(result: Result, nearest: Result, view: str | None = None) -
 
 def report(result: Result) -> bytes:
     run, model = result.run, result.model
-    taught = result.accuracy if run.answers else None
+    taught = result.score if run.answers else None
     rung, nearest = best(ladder(run)), solve_cached(run.source_only())
     curve = progress_curve(model.history_, rung, model.n_iter_, 280, taught)
-    drawn = shift_plots.what_changed, shift_plots.class_proportions
+    drawn = shift_plots.what_changed, shifted_labels
     charts = Charts(
         [_html(before_and_after(result, nearest), with_script=True), _html(curve)],
         {shift: [_html(draw(shift)) for draw in drawn] for shift in shifts(run)},
-        _html(proportion_bars(class_proportions(run.data))),
+        _html(labels_by_domain(run.data)),
     )
     return page(result, charts)
 

@@ -7,7 +7,18 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dalab.methods.base.adapter import Round
-from dalab.plots.style import ACCENT, MUTED, PERCENT, SCORE, axis, figure, heading, level, line, tag
+from dalab.plots.style import (
+    ACCENT,
+    MUTED,
+    PERCENT,
+    axis,
+    figure,
+    heading,
+    level,
+    line,
+    score_axis,
+    tag,
+)
 from dalab.runs.ladder import rung_name
 from dalab.runs.result import Result
 
@@ -23,28 +34,28 @@ def progress_curve(
     changed. `taught` is the accuracy once answers have corrected the last round."""
     numbers = [entry.number for entry in history]
     x = axis("Round", range=[0.6, rounds + 0.4], dtick=1 if rounds <= 15 else None)
-    if rung.accuracy is None:
+    if rung.score is None:
         trace = line("changed", numbers, [entry.changed for entry in history], ACCENT)
         most = max([0.02, *(entry.changed or 0 for entry in history)])
         y = axis("Labels changed", range=[-0.06 * most, 1.1 * most], **PERCENT)
         return figure([trace], height, "Labels changed per iteration", xaxis=x, yaxis=y)
-    name, truth = rung_name(rung), rung.truth
+    name, truth, score = rung_name(rung), rung.truth, rung.run.kind.score
     traces = [
-        level(name, [0, rounds + 1], rung.accuracy),
-        line("accuracy", numbers, [truth.accuracy(entry.labels) for entry in history], ACCENT),
+        level(name, [0, rounds + 1], rung.score),
+        line(score.title, numbers, [truth.score(entry.labels) for entry in history], ACCENT),
     ]
-    word = tag(name, rounds + 0.4, rung.accuracy, xanchor="right", yshift=9, font={"color": MUTED})
+    word = tag(name, rounds + 0.4, rung.score, xanchor="right", yshift=9, font={"color": MUTED})
     words = [word]
     if taught is not None:
         traces.append(level("with answers", [0, rounds + 1], taught, ACCENT))
         words.append(
             tag("with answers", 0.6, taught, xanchor="left", yshift=9, font={"color": ACCENT})
         )
-    y = axis("Target accuracy", **SCORE)
+    y = score_axis(score, f"Target {score.title}")
     return figure(
         traces,
         height,
-        "Accuracy per iteration",
+        f"{score.heading} per iteration",
         xaxis=x,
         yaxis=y,
         showlegend=False,

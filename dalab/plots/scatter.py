@@ -20,6 +20,7 @@ from dalab.plots.style import (
     Trace,
     cycle,
     figure,
+    group_colors,
     heading,
     key_entry,
     plain,
@@ -50,7 +51,8 @@ class Panel:
 def colorings(run: Run) -> dict[str, str]:
     """Those that make sense: without labels, no error is known."""
     labelled = any(run.data[name].labelled.any() for name in run.targets)
-    return {by: title for by, title in COLORINGS.items() if labelled or by != "correct"}
+    titles = COLORINGS | {"class": run.kind.noun.title()}
+    return {by: title for by, title in titles.items() if labelled or by != "correct"}
 
 
 def color_groups(
@@ -62,9 +64,18 @@ def color_groups(
         return points.domain, [(name, cycle(SERIES, i)) for i, name in enumerate(data)]
     if by == "correct":
         judged = points.in_target & (points.label >= 0)
+        if not data.classes:  # a number is close if it is in the true range or the next
+            gap = predicted - points.label
+            key = [
+                ("not scored", MUTED),
+                ("close", GOOD),
+                ("too high", BAD),
+                ("too low", CLASSES[4]),
+            ]
+            return np.where(judged, 1 + (gap > 1) + 2 * (gap < -1), 0), key
         groups = np.where(judged, 1 + (predicted != points.label), 0)
         return groups, [("not scored", MUTED), ("right", GOOD), ("wrong", BAD)]
-    key = [(data.class_name(label), cycle(CLASSES, i)) for i, label in enumerate(data.classes)]
+    key = list(zip(data.group_names, group_colors(data), strict=True))
     return np.where(guessed or points.label < 0, predicted, points.label), key
 
 

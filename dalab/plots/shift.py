@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from dalab.core.arrays import Array
+from dalab.data.kinds import CLASSES
 from dalab.plots.style import (
     ACCENT,
     INK,
@@ -21,9 +22,9 @@ from dalab.plots.style import (
     plain,
 )
 from dalab.plots.thumbnails import has_pictures, mean_picture
-from dalab.reports.outlook import percent_range
+from dalab.reports.outlook import likely
 from dalab.reports.shift import side_by_side
-from dalab.runs.shift import SHOWN_COLUMNS, Shift
+from dalab.runs.shift import SHOWN_COLUMNS, ClassShift, Shift
 
 SIDES = {"sources": MUTED, "target": SERIES[1]}
 ACROSS, BINS = 3, 24
@@ -117,7 +118,7 @@ def mean_pictures(shift: Shift) -> go.Figure:
     )
 
 
-def class_proportions(shift: Shift) -> go.Figure:
+def class_proportions(shift: ClassShift) -> go.Figure:
     """The sources' shares beside the target's estimated ones: all, or those that changed most."""
     shares, title = shift.shares, "Class proportions"
     if len(shares) > MOST_CLASSES:
@@ -132,18 +133,20 @@ def class_proportions(shift: Shift) -> go.Figure:
     ]  # fmt: skip
     above, below = (shares.high - shares.target).tolist(), (shares.target - shares.low).tolist()
     traces[1]["error_y"] = {"array": above, "arrayminus": below, "color": INK, "thickness": 1}
-    traces[1]["customdata"] = list(map(percent_range, zip(shares.low, shares.high, strict=True)))
+    traces[1]["customdata"] = list(
+        map(CLASSES.score.span, zip(shares.low, shares.high, strict=True))
+    )
     traces[1]["hovertemplate"] = "%{x} in the target: %{customdata}<extra></extra>"
     return figure(traces, 290, title, xaxis=axis("", type="category"), yaxis=axis("", **PERCENT))
 
 
 def targets_side_by_side(shifts: Sequence[Shift]) -> go.Figure:
-    table = side_by_side(shifts)
+    table, kind = side_by_side(shifts), shifts[0].run.kind
     names = [f"{plain(row.target)}: {row.kind.lower()}" for row in table.itertuples()]
     panels = {
         "Size: told apart": (0.5, table["size"], [0.5, 1]),
         "Rows outside the sources": (0, table.outside, [0, 1]),
-        "Likely accuracy": (table.low, table.high, [0, 1]),
+        likely(kind): (table.low, table.high, [0, 1 if kind is CLASSES else table.high.max()]),
     }
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": [], "yaxis": name_axis()}
@@ -151,14 +154,15 @@ def targets_side_by_side(shifts: Sequence[Shift]) -> go.Figure:
         n, left = str(i + 1) if i else "", 0.345 * i
         start = np.broadcast_to(start, len(table))
         ends = zip(start, end, strict=True)
-        hover = [percent_range(each) if i == 2 else f"{each[1]:.0%}" for each in ends]
+        hover = [kind.score.span(each) if i == 2 else f"{each[1]:.0%}" for each in ends]
         traces.append({
             "type": "bar", "orientation": "h", "name": title, "y": names, "xaxis": f"x{n}",
             "base": start.tolist(), "x": (end - start).tolist(), "showlegend": False,
             "marker": {"color": ACCENT if i == 2 else SERIES[1]}, "hovertext": hover,
             "hoverinfo": "text",
         })  # fmt: skip
-        layout[f"xaxis{n}"] = axis("", domain=[left, left + 0.29], range=span, **PERCENT)
+        ticks = PERCENT if i < 2 or kind is CLASSES else {}
+        layout[f"xaxis{n}"] = axis("", domain=[left, left + 0.29], range=span, **ticks)
         layout["annotations"].append(heading(title, left))
     margin = {"l": 8, "r": 8, "t": 30, "b": 8}
     return figure(traces, 80 + 24 * len(table), margin=margin, **layout)

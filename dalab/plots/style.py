@@ -6,12 +6,17 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from dalab.data import Dataset
+from dalab.data.kinds import NUMBERS, Score
+
 Trace = dict[str, Any]
 
 # Petroff's ten accessible colours for classes; Okabe and Ito's for domains and series.
 CLASSES = ("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6",
            "#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd")  # fmt: skip
 SERIES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b9ac00", "#8c6bb1")
+# From low to high: the middle of viridis, whose ends would vanish in one theme each.
+VALUES = "#6a3d9a", "#4456a6", "#2c7fb8", "#1fa187", "#5ec962", "#c2df23", "#fdb225"
 ACCENT, GOOD, BAD, MUTED = "#2f7ed8", "#2f7ed8", "#d55e00", "#8a9099"
 # Streamlit swaps this colour for its theme's text colour. Elsewhere it is nearly black.
 INK = "#000037"
@@ -26,6 +31,21 @@ LEGEND = {
 PERCENT = {"tickformat": ".1~%", "hoverformat": ".1%"}
 # For a score. Around a flat line, Plotly's own range is 100 points either way.
 SCORE = PERCENT | {"autorangeoptions": {"clipmin": -0.04, "clipmax": 1.04}}
+
+
+def score_axis(score: Score, title: str = "", **options: Any) -> dict[str, Any]:
+    look = SCORE if score.sign > 0 else {"hoverformat": ".4~g"}
+    if score.name.endswith("r2"):  # it can be far below 0
+        look = PERCENT
+    return axis(title or score.heading, **look, **options)
+
+
+def group_colors(data: Dataset) -> list[str]:
+    """For each of its `group_names`."""
+    count = len(data.group_names)
+    if data.label_kind is NUMBERS:
+        return [VALUES[round(i * (len(VALUES) - 1) / max(1, count - 1))] for i in range(count)]
+    return [cycle(CLASSES, i) for i in range(count)]
 
 
 def plain(text: object) -> str:

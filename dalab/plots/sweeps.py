@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from dalab.data.kinds import KINDS, SCORES
 from dalab.errors import count_of
 from dalab.methods.params import Value
 from dalab.plots.style import (
     MUTED,
-    SCORE,
     SERIES,
     axis,
     cycle,
@@ -22,6 +22,7 @@ from dalab.plots.style import (
     level,
     line,
     plain,
+    score_axis,
     tag,
 )
 from dalab.reports.tables import task_means
@@ -29,7 +30,6 @@ from dalab.runs.run import Run, show
 from dalab.studies.designs import Grid
 from dalab.studies.rungs import best_rung
 from dalab.studies.seeds import over_seeds, seed_count
-from dalab.studies.trial import SCORES
 
 HEIGHT = 430
 MOST_TICKS = 8  # that fit below a chart of half a laptop's width
@@ -55,7 +55,7 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
             "customdata": rows.index.tolist(),
             "text": [show(v) for v in rows[name]],
         }
-        hover["hovertemplate"] = f"{name} = %{{text}}: %{{y:.1%}}<extra></extra>"
+        hover["hovertemplate"] = f"{name} = %{{text}}: %{{y}}<extra></extra>"
         if f"{score}_std" in rows:
             hover["error_y"] = {"array": rows[f"{score}_std"].tolist(), "thickness": 1, "width": 3}
         x, steady = [place[value] for value in rows[name]], {"marker": {"opacity": 1}}
@@ -81,7 +81,7 @@ def curves(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None) 
         HEIGHT + 10 * len(tasks),
         f"{title}: mean ± deviation over {seeds} seeds" if seeds > 1 else title,
         xaxis=axis(_label(name, run), type="log" if logged else "linear", **ticks),
-        yaxis=axis(SCORES[score].capitalize(), **SCORE),
+        yaxis=score_axis(SCORES[score]),
         yaxis2={"overlaying": "y", "visible": False, "range": [0, 1]},
     )
 
@@ -115,13 +115,14 @@ def heat_map(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None
         [list(values).index(cell[i]) for cell in means.index] for i, values in enumerate((xs, ys))
     )
     z = [[means.get((a, b)) for a in xs] for b in ys]
-    bright = means > (means.min() + means.max()) / 2
+    measure = SCORES[score]
+    bright = measure.sign * (means - (means.min() + means.max()) / 2) > 0
     traces: list[dict[str, Any]] = [
         {"type": "heatmap", "z": z, "colorscale": "Cividis", "showscale": False,
-         "xgap": 2, "ygap": 2, "hoverinfo": "skip"},
+         "reversescale": measure.sign < 0, "xgap": 2, "ygap": 2, "hoverinfo": "skip"},
         # Plotly cannot select a heat map's cells, so unseen markers take the clicks.
         {"type": "scatter", "mode": "markers+text", "x": x, "y": y, "hoverinfo": "none",
-         "text": [f"{100 * mean:.1f}" for mean in means], "customdata": first[means.index].tolist(),
+         "text": [*map(measure.figure, means)], "customdata": first[means.index].tolist(),
          "textfont": {"color": ["#111" if light else "#fff" for light in bright]},
          "marker": {"symbol": "square", "size": 46, "color": "rgba(0,0,0,0)"}},
     ]  # fmt: skip
@@ -140,14 +141,14 @@ def heat_map(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None
         layout["annotations"] = [
             tag("current", a, b + 0.37, bgcolor="#e76300", font={"color": "#fff", "size": 10})
         ]
-    remarks = ["In percent"]
+    remarks = ["In percent" if measure.scale else "In the label's units"]
     if table.task.nunique() > 1:
         remarks.append(f"Mean over {count_of(tasks, 'task')}")
     if seed_count(table) > 1:
         remarks.append(f"Mean over {seed_count(table)} seeds")
     if rung := best_rung(table, score):
-        levels = 100 * task_means(table, list(grid), f"{rung.prefix}_{score}")[0]
-        ends = dict.fromkeys(f"{end:.1f}" for end in (levels.min(), levels.max()))
+        levels = task_means(table, list(grid), f"{rung.prefix}_{score}")[0]
+        ends = dict.fromkeys(measure.figure(end) for end in (levels.min(), levels.max()))
         remarks.append(f"{rung.name}: {' to '.join(ends)}")
     note = heading(". ".join(remarks)) | {"font": {"size": 13}}
     layout["annotations"] = [*layout.get("annotations", []), note]
@@ -160,4 +161,5 @@ def _label(name: str, run: Run | None) -> str:
 
 
 def _title(score: str) -> str:
-    return "Target accuracy" if score == "accuracy" else f"Without labels: {SCORES[score]}"
+    labelled = SCORES[score] in [kind.score for kind in KINDS.values()]
+    return f"{'Target' if labelled else 'Without labels:'} {SCORES[score].title}"

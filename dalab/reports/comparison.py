@@ -2,17 +2,13 @@
 
 import pandas as pd
 
-from dalab.reports.verdict import shown_difference
-from dalab.runs.ladder import NEAREST, NOT_ADAPTED, SCALED
+from dalab.data.kinds import CONSISTENCY, Score, kind_of
+from dalab.runs.ladder import NOT_ADAPTED, SCALED
 from dalab.studies.rungs import mean_ladder
 
 
-def percent(mean: float, deviation: float | None = None) -> str:
-    return (
-        f"{mean:.1%}"
-        if deviation is None or pd.isna(deviation)
-        else f"{mean:.1%} ± {100 * deviation:.1f}"
-    )
+def with_deviation(score: Score, mean: float, deviation: float | None = None) -> str:
+    return score.text(mean) + ("" if pd.isna(deviation) else f" ± {score.figure(deviation or 0)}")
 
 
 def scope(summary: pd.DataFrame) -> str:
@@ -20,7 +16,10 @@ def scope(summary: pd.DataFrame) -> str:
     tasks, labelled = summary.tasks.max(), summary.labelled_tasks.max()
     words = []
     if labelled not in (0, tasks):
-        words.append(f"Of the {tasks} tasks, accuracy covers the {labelled} with labels.")
+        words.append(
+            f"Of the {tasks} tasks, {kind_of(summary).score.title} covers the {labelled} with "
+            f"labels."
+        )
     elif tasks > 1:
         words.append(f"Means over {tasks} tasks.")
     if (seeds := summary.seeds.max()) > 1:
@@ -30,39 +29,46 @@ def scope(summary: pd.DataFrame) -> str:
 
 def ladder_words(table: pd.DataFrame) -> str:
     """The ladder of a study of one method. Without labels there is none."""
-    rows = table.dropna(subset="not_adapted_accuracy")
+    score = kind_of(table).score
+    rows = table.dropna(subset=f"not_adapted_{score.name}")
     if rows.empty:
         return ""
-    steps = [f"{rung.name} {rung.mean:.1%}" for rung in mean_ladder(rows)]
-    return f"{' → '.join(steps)} → {rows.title.iloc[0]} {rows.accuracy.mean():.1%}"
+    steps = [f"{rung.name} {score.text(rung.mean)}" for rung in mean_ladder(rows)]
+    return f"{' → '.join(steps)} → {rows.title.iloc[0]} {score.text(rows[score.name].mean())}"
 
 
-def _paired(row: pd.Series, name: str) -> str:
+def _paired(row: pd.Series, name: str, score: Score) -> str:
     """A difference, with what its interval does and does not show."""
-    points = 100 * shown_difference(row.accuracy, row.accuracy - row[name])
-    low, high = 100 * row[f"{name}_low"], 100 * row[f"{name}_high"]
-    reading = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
-    return f"{points:+.1f} ({low:+.1f} to {high:+.1f}): {reading}"
+    gap = score.difference(row[score.name], row[score.name] - row[name])
+    ends = row[f"{name}_low"], row[f"{name}_high"]
+    least, most = sorted(score.sign * end for end in ends)
+    reading = "better" if least > 0 else "worse" if most < 0 else "no clear difference"
+    return "{} ({} to {}): {}".format(*(score.figure(each, "+") for each in (gap, *ends)), reading)
 
 
 def readable(summary: pd.DataFrame) -> pd.DataFrame:
     """A summary as text. Differences from the first method are left out if that is a rung."""
-    against = summary.title.iloc[0]
+    against, kind = summary.title.iloc[0], kind_of(summary)
+    score, name = kind.score, kind.score.name
+    second, gain = ("Balanced", "Gain") if score.sign > 0 else (kind.second.title, "Change")
 
     def describe(row: pd.Series, first: bool) -> dict[str, str]:
         cells = {"Method": row["title"]}
-        if pd.notna(row.accuracy):
-            cells["Accuracy"] = percent(row.accuracy, row.get("accuracy_std"))
-            cells["95% interval"] = f"{100 * row.accuracy_low:.1f} to {100 * row.accuracy_high:.1f}"
-            cells["Balanced"] = f"{row.balanced_accuracy:.1%}"
-            cells["Judged against"] = f"{row.best_rung} {row.rung_accuracy:.1%}"
-            cells["Gain"] = _paired(row, "rung_gain")
-        if pd.notna(row.get("difference")) and against not in (NOT_ADAPTED, SCALED, NEAREST):
-            cells[f"Against {against}"] = "" if first else _paired(row, "difference")
+        if pd.notna(row[name]):
+            cells[score.heading] = with_deviation(score, row[name], row.get(f"{name}_std"))
+            ends = row[f"{name}_low"], row[f"{name}_high"]
+            cells["95% interval"] = " to ".join(map(score.figure, ends))
+            cells[second] = kind.second.text(row[kind.second.name])
+            cells["Judged against"] = f"{row.best_rung} {score.text(row[f'rung_{name}'])}"
+            cells[gain] = _paired(row, "rung_gain", score)
+        if pd.notna(row.get("difference")) and against not in (NOT_ADAPTED, SCALED, kind.nearest):
+            cells[f"Against {against}"] = "" if first else _paired(row, "difference", score)
         if pd.notna(row.get("best_single_source")):
-            cells["Best source, by labels"] = f"{row.best_single_source:.1%}"
+            cells["Best source, by labels"] = score.text(row.best_single_source)
         if pd.notna(row.seconds):
-            cells["Consistency"] = percent(row.consistency, row.get("consistency_std"))
+            cells["Consistency"] = with_deviation(
+                CONSISTENCY, row.consistency, row.get("consistency_std")
+            )
             cells["Seconds"] = f"{row.seconds:.2f}"
         return cells
 

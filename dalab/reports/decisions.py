@@ -5,6 +5,8 @@ from dataclasses import replace
 from dalab.autoda import alternatives
 from dalab.autoda.estimator import Report
 from dalab.errors import count_of, listed
+from dalab.runs.classes import ClassResult
+from dalab.runs.numbers import NumberResult
 from dalab.runs.result import Result
 from dalab.runs.run import Run, show
 from dalab.shift.wording import NAMES
@@ -28,12 +30,21 @@ def decisions(result: Result) -> list[str]:
         )
     if run.preset:
         words.append(f"The preset changed {_preset_changes(run) or 'no setting'}.")
+    if run.algorithm.binned and result.model.n_iter_ > 1:
+        words.append(f"Its classes are {len(result.model.classes_)} bins of the label.")
     if chosen:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):
         return words
     words.append(_findings(result, report))
-    if run.learns and (best := result.posterior.correction.weights.sum(1).argmax()):
+    if isinstance(result, NumberResult):
+        if run.learns and any(posterior.weights.argmax() for posterior in result.posteriors):
+            words.append("Your answers agree better with the other choice, which now counts most.")
+    elif (
+        isinstance(result, ClassResult)
+        and run.learns
+        and (best := result.posterior.correction.weights.sum(1).argmax())
+    ):
         other = alternatives.NAMES[best - 1]
         words.append(f"Your answers agree better with {other}, which now counts for most.")
     if dropped := [run.name_of(id_) for id_ in report.dropped]:
@@ -64,7 +75,7 @@ def _findings(result: Result, report: Report) -> str:
         action = f"combined several methods; {report.choice} has the most weight ({weight:.0%})"
     else:
         done = [how for name, how in CORRECTIONS.items() if report.weights.get(name, 0) >= 0.005]
-        action = " and ".join(done) or "kept the sources' classifier as it is"
+        action = " and ".join(done) or f"kept the sources' {result.run.kind.model} as it is"
         if done and report.helped < 0.999 and len(targets) == 1:
             action += f" (weight {report.helped:.0%}, against the uncorrected classifier)"
     if len(targets) > 1:

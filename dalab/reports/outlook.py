@@ -1,20 +1,21 @@
-"""The range for an accuracy that no label can measure, in words."""
+"""The range for a score that no label can measure, in words."""
 
 import numpy as np
 
+from dalab.data.kinds import LabelKind
 from dalab.errors import count_of
 from dalab.runs.result import Result
 
-LIKELY = "Likely accuracy"
 NOTHING_LEFT = "All answered"
 
 
-def percent_range(ends: tuple[float, float]) -> str:
-    return "{:.0%} to {:.0%}".format(*ends)
+def likely(kind: LabelKind) -> str:
+    """The range's name."""
+    return f"Likely {kind.score.title}"
 
 
-def likely_accuracy(result: Result) -> str:
-    return percent_range(result.estimate) if result.estimate else NOTHING_LEFT
+def likely_score(result: Result) -> str:
+    return result.run.kind.score.span(result.estimate) if result.estimate else NOTHING_LEFT
 
 
 def basis(result: Result) -> str:
@@ -39,12 +40,17 @@ def basis(result: Result) -> str:
 
 def _why_wider(result: Result) -> str:
     """Nothing, unless the answers widened the range as it is shown."""
-    before, given = Result(result.run.without_answers(), result.fit), len(result.run.answers)
-    was, now = (np.ptp(np.round(each.estimate or (0, 0), 2)) for each in (before, result))
+    before, given = result.with_run(result.run.without_answers()), len(result.run.answers)
+    was, now = (
+        np.ptp([*map(result.run.kind.score.coarse, each.estimate or (0, 0))])
+        for each in (before, result)
+    )
     if now <= was + 1e-9:
         return ""
     if 2 * given > result.run.target_size - given:
         return " It is wider than without them, because chance counts for more among fewer rows."
+    if not result.run.classes:
+        return " It is wider than without them, because they lie far from the predictions."
     if wrong := sum(before.predictions[row] != label for row, label in result.run.answers.items()):
         return f" It is wider than without them, because the predictions had {wrong:,} wrong."
     return " It is wider than without them, because they all agree with unsure predictions."

@@ -5,7 +5,7 @@ from html import escape
 
 from dalab.reports.decisions import decisions
 from dalab.reports.shift import how_much, what_to_expect, where
-from dalab.reports.verdict import class_figures, headline, rung_figures, verdict
+from dalab.reports.verdict import further_figures, headline, rung_figures, verdict
 from dalab.runs.outputs import predictions
 from dalab.runs.overview import describe
 from dalab.runs.result import Result
@@ -30,11 +30,12 @@ class Charts:
 
 def page(result: Result, charts: Charts) -> bytes:
     run = result.run
-    guesses = (
-        predictions(result).groupby("prediction").confidence.agg(rows="size", confidence="mean")
-    )
-
-    guesses = guesses.reset_index()
+    rows = predictions(result)
+    if run.classes:
+        guesses = rows.groupby("prediction").confidence.agg(rows="size", confidence="mean")
+    else:
+        guesses = rows[["prediction", "low", "high"]].describe()[1:].rename_axis("statistic")
+    guesses, style = guesses.reset_index(), "%.2f" if run.classes else "%.4g"
 
     def table(pairs: dict[str, str]) -> str:
         rows = (f"<tr><th>{escape(name)}<td>{escape(value)}" for name, value in pairs.items())
@@ -42,7 +43,7 @@ def page(result: Result, charts: Charts) -> bytes:
 
     settings = {name: show(value) for name, value in run.settings.items()}
     domains = describe(run.data).to_html(index=False)
-    scores = headline(result) | rung_figures(result) | class_figures(result)
+    scores = headline(result) | rung_figures(result) | further_figures(result)
     parts = [
         "<!doctype html><html lang=en><meta charset=utf-8><title>dalab report</title>",
         f"<style>{STYLE}</style>",
@@ -51,7 +52,7 @@ def page(result: Result, charts: Charts) -> bytes:
         f"<p><b>{escape(verdict(result).words)}</b>",
         *(f"<p><small>{escape(note)}</small>" for note in [*decisions(result), *run.notes]),
         *charts.run,
-        "<h2>Predictions</h2>" + guesses.to_html(index=False, float_format="%.2f"),
+        "<h2>Predictions</h2>" + guesses.to_html(index=False, float_format=style),
         *(_shift(shift, drawn) for shift, drawn in charts.shifts.items()),
         "<h2>Data</h2>" + domains + charts.data,
         "<h2>Settings</h2>" + table(settings),

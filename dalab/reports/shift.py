@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from dalab.errors import count_of
-from dalab.reports.outlook import percent_range
 from dalab.runs.shift import SHOWN_COLUMNS, Shift
 from dalab.shift.diagnosis import MANY_MISSING
 from dalab.shift.wording import NAMES
@@ -29,9 +28,11 @@ def how_much(shift: Shift) -> str:
 
 
 def what_to_expect(shift: Shift) -> str:
+    score = shift.run.kind.score
     return (
-        f"AutoDA's accuracy is about {shift.source_accuracy:.0%} on the sources, and likely "
-        f"{percent_range(shift.estimate)} here."
+        f"AutoDA's {score.title} is about {score.rough(shift.source_score)} on the sources, and "
+        f"likely "
+        f"{score.span(shift.estimate)} here."
     )
 
 
@@ -77,11 +78,12 @@ def _relied_on(shift: Shift) -> str:
         return ""
     (together, each), them = shift.reliance, "them" if len(moved) > 1 else "it"
     effect = f"random source values there change {together:.0%} of its predictions."
+    model = shift.run.kind.model
     if together < RELIES:
-        return f"The classifier hardly relies on {them}: {effect}"
+        return f"The {model} hardly relies on {them}: {effect}"
     leads = len(moved) > 1 and each.max() >= max(RELIES, together / 2)
     most = f", most of all on {moved[each.argmax()]}" if leads else ""
-    return f"The classifier relies on {them}{most}: {effect}"
+    return f"The {model} relies on {them}{most}: {effect}"
 
 
 def _missing(columns: pd.DataFrame) -> str:

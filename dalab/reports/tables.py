@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dalab.data.kinds import CONSISTENCY, Score, main_score
 from dalab.reports.task_names import legend, short_names
 from dalab.studies.seeds import deviation_of_mean, over_seeds, seed_count
 from dalab.studies.summary import ALL_SOURCES, summarize
@@ -43,16 +44,15 @@ def to_csv(table: pd.DataFrame) -> bytes:
 
 
 def to_latex(table: pd.DataFrame) -> str:
-    """A comparison as a booktabs table of percentages, with each task's best in bold."""
+    """A comparison as a booktabs table of scores, with each task's best in bold."""
     whole = table[table.variant == ALL_SOURCES]
-    score = "accuracy" if whole.accuracy.notna().any() else "consistency"
+    measure = main_score(whole)
+    score = measure.name
     cells = whole.groupby(["task", "title"], sort=False)[score]
     order = {"index": whole.task.unique(), "columns": whole.title.unique()}
-    means, deviations = (
-        100 * each.unstack().reindex(**order) for each in (cells.mean(), cells.std())
-    )
+    means, deviations = (each.unstack().reindex(**order) for each in (cells.mean(), cells.std()))
     names = short_names(whole.task)
-    remarks = [f"Target {score}, in percent.", legend(whole.task), *notes_of(whole)]
+    remarks = [f"Target {measure.title}{measure.scale}.", legend(whole.task), *notes_of(whole)]
     if seed_count(whole) > 1:
         remarks.append(f"Mean and deviation over {seed_count(whole)} seeds.")
     if len(means) > 1:
@@ -60,13 +60,17 @@ def to_latex(table: pd.DataFrame) -> str:
         if len(scored) < len(means):
             remarks.append(f"Means are over the {len(scored)} of {len(means)} tasks with a score.")
         means.loc["Mean"] = scored.mean(skipna=False)
-        deviations.loc["Mean"] = 100 * deviation_of_mean(whole, "title", score)
+        deviations.loc["Mean"] = deviation_of_mean(whole, "title", score)
 
     def cell(task: str, title: str) -> str:
         mean, deviation = means.at[task, title], deviations.at[task, title]
-        text = "--" if pd.isna(mean) else f"{mean:.1f}"
-        text = rf"\textbf{{{text}}}" if mean == means.loc[task].max() else text
-        return text if pd.isna(deviation) else rf"{text} $\pm$ {deviation:.1f}"
+        text = "--" if pd.isna(mean) else measure.figure(mean)
+        text = (
+            rf"\textbf{{{text}}}"
+            if measure.sign * mean == (measure.sign * means.loc[task]).max()
+            else text
+        )
+        return text if pd.isna(deviation) else rf"{text} $\pm$ {measure.figure(deviation)}"
 
     def line(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"
@@ -75,8 +79,8 @@ def to_latex(table: pd.DataFrame) -> str:
     for task in means.index:
         row = line([_latex(names.get(task, task)), *(cell(task, title) for title in means)])
         body.append(f"{row} % {_latex(task)}" if task in names else row)
-    if score == "accuracy":
-        body += map(line, _interval_rows(summarize(table)))
+    if measure is not CONSISTENCY:
+        body += map(line, _interval_rows(summarize(table), measure))
     return "\n".join([
         *(f"% {remark}" for remark in remarks),
         rf"\begin{{tabular}}{{l{'r' * means.shape[1]}}}",
@@ -90,17 +94,20 @@ def _latex(text: str) -> str:
     return text.translate(LATEX_ESCAPES)
 
 
-def _interval_rows(summary: pd.DataFrame) -> list[list[str]]:
-    """The intervals of the mean accuracy, of its difference from the first method, and of its gain
+def _interval_rows(summary: pd.DataFrame, score: Score) -> list[list[str]]:
+    """The intervals of the mean score, of its difference from the first method, and of its gain
     over the best rung."""
 
-    def cells(name: str, style: str) -> list[str]:
-        ends = 100 * summary.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy()
-        return ["--" if pd.isna(a) else f"${a:{style}}$ to ${b:{style}}$" for a, b in ends]
+    def cells(name: str, sign: str = "") -> list[str]:
+        ends = summary.reindex(columns=[f"{name}_low", f"{name}_high"]).to_numpy()
+        return [
+            "--" if pd.isna(a) else f"${score.figure(a, sign)}$ to ${score.figure(b, sign)}$"
+            for a, b in ends
+        ]
 
     return [
-        [r"95\% interval", *cells("accuracy", ".1f")],
-        [r"Difference, 95\%", "", *cells("difference", "+.1f")[1:]],
+        [r"95\% interval", *cells(score.name)],
+        [r"Difference, 95\%", "", *cells("difference", "+")[1:]],
         ["Judged against", *summary.reindex(columns=["best_rung"]).best_rung.fillna("--")],
-        [r"Gain, 95\%", *cells("rung_gain", "+.1f")],
+        [rf"{'Gain' if score.sign > 0 else 'Change'}, 95\%", *cells("rung_gain", "+")],
     ]

@@ -21,7 +21,7 @@ Row = tuple[Domain, int]
 class Sample:
     row: Row
     predicted: object  # None for a source sample, as are the rest
-    confidence: float | None
+    certainty: dict[str, float]  # a class's confidence, or the ends of a number's interval
     rounds: list[object]
     before: list[Row]  # the nearest source samples
     after: list[Row]
@@ -35,11 +35,12 @@ def samples(result: Result, positions: Array, neighbors: int = 3) -> list[Sample
     for i, target_row in enumerate(positions - run.first_row()):
         row = domains[points.domain[i]], int(points.row[i])
         if target_row < 0:
-            found.append(Sample(row, None, None, [], [], []))
+            found.append(Sample(row, None, {}, [], [], []))
             continue
         rounds = [entry.labels[target_row] for entry in model.history_]
-        predicted, confidence = result.predictions[target_row], result.confidence[target_row]
-        found.append(Sample(row, predicted, float(confidence), rounds, before[i], after[i]))
+        certainty = {name: float(column[target_row]) for name, column in result.certainty.items()}
+        predicted = result.predictions[target_row]
+        found.append(Sample(row, predicted, certainty, rounds, before[i], after[i]))
     return found
 
 
@@ -65,8 +66,8 @@ def _nearest(result: Result, points: Points, round: int | None, count: int) -> l
 
 
 def least_sure(result: Result, count: int) -> Array:
-    """The positions of the target rows of lowest confidence, lowest first."""
-    return result.run.first_row() + np.argsort(result.confidence, kind="stable")[:count]
+    """The positions of the target rows that most deserve a look."""
+    return result.run.first_row() + np.argsort(-result.doubt, kind="stable")[:count]
 
 
 def _cells(result: Result, baseline: Result) -> tuple[Array, Array]:
@@ -129,9 +130,4 @@ CHANGES = "same", "mended", "broken", "relabelled"
 
 def changes(pinned: Result, current: Result) -> Array:
     """For each target row, the position in CHANGES of what happened to it."""
-    old, new, truth = (
-        pinned.predictions.astype(object),
-        current.predictions.astype(object),
-        current.truth,
-    )
-    return np.select([old == new, new == truth.labels, old == truth.labels], [0, 1, 2], 3)
+    return current.truth.changes(pinned.predictions, current.predictions)

@@ -1,7 +1,7 @@
 """The ladder: what a task scores without the method. A method is judged against its best rung.
 
-The lowest rung is the sources' ensemble, one fit for each task. The next is 1-NN, which is named
-by what its scaling did.
+The lowest rung is the sources' ensemble, one fit for each task. The next is 1-NN or, for numbers,
+a ridge regression. That is named by what its scaling did.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from dalab.methods.base.adapter import Adapter
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 
-NOT_ADAPTED, SCALED, NEAREST = "Not adapted", "Each domain scaled", "1-NN"
+NOT_ADAPTED, SCALED = "Not adapted", "Each domain scaled"
 
 
 def scales_apart(model: Adapter) -> bool:
@@ -22,7 +22,7 @@ def scales_apart(model: Adapter) -> bool:
 def rung_name(rung: Result) -> str:
     if rung.run.fit_key == rung.run.unadapted().fit_key:
         return NOT_ADAPTED
-    return SCALED if scales_apart(rung.model) else NEAREST
+    return SCALED if scales_apart(rung.model) else rung.run.kind.nearest
 
 
 def is_rung(run: Run) -> bool:
@@ -38,7 +38,7 @@ def scaled_rung(run: Run) -> Result | None:
     if run.algorithm.diagnoses:  # it has no one scaling
         return solve_cached(usual)
     own = solve_cached(run.source_only())
-    if own.accuracy is None or scales_apart(own.model):
+    if own.score is None or scales_apart(own.model):
         return own
     return best([own, solve_cached(usual)])
 
@@ -50,8 +50,8 @@ def ladder(run: Run) -> list[Result]:
 
 def best(rungs: list[Result]) -> Result:
     """Of equals, the first."""
-    return max(rungs, key=lambda rung: rung.accuracy or 0)
+    return max(rungs, key=lambda rung: rung.run.kind.score.sign * (rung.score or 0))
 
 
-def accuracies(rungs: list[Result]) -> dict[str, float | None]:
-    return {rung_name(rung): rung.accuracy for rung in rungs}
+def rung_scores(rungs: list[Result]) -> dict[str, float | None]:
+    return {rung_name(rung): rung.score for rung in rungs}

@@ -33,15 +33,14 @@ def compare_columns(source: Array, target: Array) -> pd.DataFrame:
     return table
 
 
-def reliance(
+def probed(
     predict: Callable[[Array], Array], source: Array, target: Array, groups: list[Array]
 ) -> Array:
-    """For each group of columns, the fraction of the target's predictions that change once those
-    columns hold the values of random source rows."""
+    """Some target rows' predictions as they are. Then the same for each group of columns, once
+    those hold the values of random source rows."""
     X = target[evenly_spaced(len(target), PROBED_ROWS)]
     donors = np.resize(source[evenly_spaced(len(source), len(X))], X.shape)
     copies = np.tile(X, (len(groups) + 1, 1, 1))
     for copy, columns in zip(copies[1:], groups, strict=True):
         copy[:, columns] = donors[:, columns]
-    labels = predict(np.concatenate(copies)).reshape(len(copies), -1)
-    return np.mean(labels[1:] != labels[0], axis=1)
+    return predict(np.concatenate(copies)).reshape(len(copies), -1)

@@ -11,7 +11,9 @@ from dalab.core.arrays import Array
 from dalab.data import Domain
 from dalab.data.later import Later, Rows, read_later
 from dalab.errors import InputError, listed
+from dalab.runs.classes import ClassResult
 from dalab.runs.new_target import other_units, with_new_targets
+from dalab.runs.numbers import NumberResult
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
 
@@ -33,31 +35,57 @@ def _table(domains: Sequence[Domain], columns: dict[str, Array], named: bool) ->
     return table
 
 
-def _labelled(
-    result: Result,
-    domains: Sequence[Domain],
-    labels: Array,
-    probabilities: Array,
-    unfamiliar: Array,
-) -> pd.DataFrame:
+def _class_columns(result: ClassResult, probabilities: Array, labels: Array) -> dict[str, Array]:
     names, rounded = result.run.data.class_names, probabilities.astype(float).round(4)
     prediction = np.array([names.get(each, each) for each in labels.tolist()]) if names else labels
-    columns = {"prediction": prediction, "confidence": rounded.max(1), "unfamiliar": unfamiliar}
-    for label, column in zip(result.classes.tolist(), rounded.T, strict=True):
-        columns[f"p({result.run.data.class_name(label)})"] = column
-    return _table(domains, columns, len(domains) > 1)
+    titles = [f"p({result.run.data.class_name(label)})" for label in result.classes.tolist()]
+    return {
+        "prediction": prediction,
+        "confidence": rounded.max(1),
+        **dict(zip(titles, rounded.T, strict=True)),
+    }
+
+
+def _fitted_columns(result: Result) -> dict[str, Array]:
+    if isinstance(result, NumberResult):
+        return {"prediction": result.predictions} | result.certainty
+    assert isinstance(result, ClassResult)
+    return _class_columns(result, result.probabilities, result.predictions)
+
+
+def _later_columns(result: Result, parts: Sequence[Domain]) -> dict[str, Array]:
+    pairs = [(part.X, result.run.ids[part.name]) for part in parts]
+    if isinstance(result, NumberResult):
+        values = np.concatenate([result.predict_later(X, id_) for X, id_ in pairs])
+        margins = np.repeat([result.margins[-id_ - 1] for _, id_ in pairs], [*map(len, parts)])
+        return {"prediction": values, "low": values - margins, "high": values + margins}
+    assert isinstance(result, ClassResult)
+    found = np.concatenate([result.uncalibrated_of(X, id_) for X, id_ in pairs])
+    calibrated = tempered(found, result.temperature)
+    return _class_columns(result, calibrated, result.classes[found.argmax(1)])
+
+
+def _labelled(
+    domains: Sequence[Domain], columns: dict[str, Array], unfamiliar: Array
+) -> pd.DataFrame:
+    """The classes' probabilities come last."""
+    first = {name: column for name, column in columns.items() if not name.startswith("p(")}
+    return _table(domains, first | {"unfamiliar": unfamiliar} | columns, len(domains) > 1)
 
 
 def predictions(result: Result) -> pd.DataFrame:
     """For each target row: a class, the probability that it is right, whether the row resembles no
-    source class, and the probability of each class."""
+    source class, and the probability of each class. A number comes with the `low` and `high` ends
+    of a 90% interval instead."""
     targets = [result.run.data[name] for name in result.run.targets]
     unfamiliar = np.concatenate([shift.unfamiliar for shift in result.shifts])
-    return _labelled(result, targets, result.predictions, result.probabilities, unfamiliar)
+    return _labelled(targets, _fitted_columns(result), unfamiliar)
 
 
 def probabilities(result: Result) -> pd.DataFrame:
     """Calibrated, with a row for each position among the target's rows and a column a class."""
+    if not isinstance(result, ClassResult):
+        raise InputError("A number has no probabilities. `predictions` gives its intervals.")
     probabilities = result.probabilities.astype(float)
     table = pd.DataFrame(
         probabilities / probabilities.sum(1, keepdims=True), columns=result.classes
@@ -96,16 +124,9 @@ def label_later(
         given = repr(fspath(rows)) if isinstance(rows, str | PathLike) else "rows"
         call = f"dalab.label_later(result, {given}, {f'{target!r}, ' if target else ''}"
         raise InputError(other_units(later, f"{call}adapt=True)", f"{call}check_units=False)"))
-    run, shifts = result.run, {shift.target: shift for shift in result.shifts}
-    probabilities = np.concatenate(
-        [result.uncalibrated_of(p.X, run.ids[p.name]) for p in later.parts]
-    )
+    shifts = {shift.target: shift for shift in result.shifts}
     unfamiliar = np.concatenate([shifts[p.name].unfamiliar_among(p.X) for p in later.parts])
-    labels, calibrated = (
-        result.classes[probabilities.argmax(1)],
-        tempered(probabilities, result.temperature),
-    )
-    table = _labelled(result, later.parts, labels, calibrated, unfamiliar)
+    table = _labelled(later.parts, _later_columns(result, later.parts), unfamiliar)
     table.attrs["notes"] = [*later.warnings, *later.notes]
     return table
 
@@ -115,9 +136,8 @@ def label_as_new(run: Run, later: Later) -> pd.DataFrame:
     result = solve_cached(with_new_targets(run, later))
     new, own = result.run.targets[len(run.targets) :], slice(run.target_size, None)
     unfamiliar = np.concatenate([shift.unfamiliar for shift in result.shifts])
-    table = _labelled(
-        result, later.parts, result.predictions[own], result.probabilities[own], unfamiliar[own]
-    )
+    columns = {name: column[own] for name, column in _fitted_columns(result).items()}
+    table = _labelled(later.parts, columns, unfamiliar[own])
     fitted = f"{result.run.algorithm.title} was fitted with {listed(new)} as a new target."
     table.attrs["notes"] = [fitted, *later.notes]
     return table

@@ -13,7 +13,7 @@ def describe(data: Dataset) -> pd.DataFrame:
             "domain": domain.name,
             "rows": len(domain),
             "labelled": int(domain.labelled.sum()),
-            "classes": len(domain.classes),
+            "classes" if data.classes else "different values": len(domain.classes),
             "missing cells": int(domain.n_missing.sum()),
         }
         for domain in data.domains.values()

@@ -21,7 +21,7 @@ class Points:
     position: Array  # among all of the task's rows, as `Dataset.pack` gives them
     domain: Array  # the position of each point's domain in the data set
     row: Array  # its row in that domain
-    label: Array  # the position of its class in the data set's classes; -1 where unknown
+    label: Array  # the position of its class in the data set's `group_names`; -1 where unknown
     target_row: Array  # for target points, the row in the targets' predictions
     total: int
 
@@ -32,7 +32,7 @@ class Points:
         random, drawn = np.random.default_rng(0), []
         for id_ in dict.fromkeys(sample_domain.tolist()):
             own = np.flatnonzero(sample_domain == id_)
-            for stratum in class_rows(label[own] + 1, len(run.data.classes) + 1):
+            for stratum in class_rows(label[own] + 1, len(run.data.group_names) + 1):
                 count = math.ceil(len(stratum) * limit / len(label))
                 drawn.append(own[random.permutation(stratum)[:count]])
         return cls.at(run, np.sort(np.concatenate(drawn)))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from dalab.data import BENCHMARKS, Dataset, in_catalogue
+from dalab.data.kinds import NUMBERS
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter
 from dalab.runs.estimators.registry import find_method
@@ -20,7 +21,7 @@ def _table() -> dict[str, Any]:
 
 
 def default_method(data: Dataset) -> str:
-    return OWN_DATA_METHOD if data.is_own else BENCHMARK_METHOD
+    return OWN_DATA_METHOD if data.is_own or data.label_kind is NUMBERS else BENCHMARK_METHOD
 
 
 def has_preset(method: str, dataset: str) -> bool:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from dalab.active.classes import MAX_ANSWERS
-from dalab.active.selection import most_informative
 from dalab.errors import InputError
 from dalab.runs.result import Result
 from dalab.runs.sheet import sheet_of
@@ -19,19 +18,15 @@ def next_rows(result: Result, count: int, skip: Collection[int] = ()) -> list[in
     """Positions among the target rows, the most informative first."""
     if not isinstance(count, int | np.integer) or not 1 <= count <= MAX_ANSWERS:
         raise InputError(f"Ask for 1 to {MAX_ANSWERS:,} rows, not {count!r}.")
-    prior, answered = result.prior, np.array(sorted(result.run.answers), int)
+    order, answered = result.order, np.array(sorted(result.run.answers), int)
     # Rows with the same features are one question.
     twins = result.twins
-    rest = prior.order[
-        ~np.isin(twins[prior.order], twins[np.isin(np.arange(len(twins)), [*answered, *skip])])
-    ]
+    rest = order[~np.isin(twins[order], twins[np.isin(np.arange(len(twins)), [*answered, *skip])])]
     pool = rest[np.sort(np.unique(twins[rest], return_index=True)[1])][: max(POOL, count)]
     if not len(pool):
         return []
-    probabilities = result.uncalibrated if result.run.learns else prior.predicted.probabilities[0]
-    views = prior.predicted[pool].views, prior.predicted[answered].views
     with own_threads():
-        return pool[most_informative(views[0], probabilities[pool], views[1], count)].tolist()
+        return result.choose(pool, answered, count)
 
 
 def ask(result: Result, n: int = 20, skip: Collection[int] = ()) -> pd.DataFrame:

@@ -45,14 +45,9 @@ def as_target(model: Adapter, X: Array) -> Array:
 
 
 def result_regions(result: Result, bounds: Bounds) -> Array:
-    """As positions in the data's classes, and with what the run's answers have taught."""
+    """As positions in the data's groups, and with what the run's answers have taught."""
 
-    def predict(X: Array) -> Array:
-        if result.run.learns:
-            return result.classes[result.uncalibrated_of(X, -1).argmax(1)]
-        return as_target(result.model, X)
-
-    return regions(lambda X: result.run.data.class_numbers(predict(X)), bounds)
+    return regions(lambda X: result.run.data.class_numbers(result.predict_later(X, -1)), bounds)
 
 
 def models_by_round(run: Run) -> list[Adapter]:

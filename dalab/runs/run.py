@@ -18,6 +18,7 @@ from dalab.data.dataset import class_order
 from dalab.errors import InputError, count_of, listed
 from dalab.methods.base.adapter import Adapter
 from dalab.methods.params import AUTO, Param, Value
+from dalab.regression.adapted import AdaptedRegressor
 from dalab.runs.estimators.columns import Columns
 from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.estimators.wrapped import Wrapped
@@ -44,10 +45,10 @@ class Run(Task):
         method, given = self.method, dict(self.params)
         if isinstance(method, str):
             method = self.algorithm if self.algorithm and method == self.algorithm.id else method
-        object.__setattr__(
-            self, "algorithm", Method.of(default_method(self.data) if method == "" else method)
-        )
+        algorithm = Method.of(default_method(self.data) if method == "" else method)
+        object.__setattr__(self, "algorithm", algorithm.suited_to(self.kind))
         object.__setattr__(self, "method", self.algorithm.id)
+        method = method.method if isinstance(method, AdaptedRegressor) else method
         if isinstance(method, Adapter) and self.algorithm.built_in:
             own = {name: getattr(method, name) for name in self.algorithm.defaults}
             given = {
@@ -60,9 +61,13 @@ class Run(Task):
         given_answers = self.answers and checked_answers(self.answers, self.data, self.target_size)
         object.__setattr__(self, "answers", dict(given_answers))
         if self.answers or self.data.named:
-            new = {*self.answers.values()}.difference(self.data.labelled_classes)
+            new = self.answered_classes.difference(self.data.labelled_classes)
             if (named := tuple(sorted(new, key=str))) != self.data.named:
                 object.__setattr__(self, "data", replace(self.data, named=named))
+
+    @property
+    def answered_classes(self) -> frozenset[Any]:
+        return frozenset(self.answers.values() if self.classes else ())
 
     def parameter(self, name: str) -> Param:
         declared = self.algorithm.parameters()
@@ -129,7 +134,7 @@ class Run(Task):
         blank = {name: int((~self.data[name].labelled).sum()) for name in self.sources}
         if unused := [f"{count_of(rows, 'row')} of {name}" for name, rows in blank.items() if rows]:
             notes.append(f"Not used, because they have no label: {listed(unused)}.")
-        sought = set().union(*(self.data[name].classes for name in self.targets))
+        sought = self.data.classes_in(self.targets)
         if unknown := [
             self.data.class_name(label)
             for label in sorted(sought - {*self.classes, *self.answers.values()}, key=class_order)
@@ -142,7 +147,7 @@ class Run(Task):
             notes.append(
                 f"{count_of(len(self.answers), 'answer')} given. Answered rows are not scored."
             )
-        if new := sorted({*self.answers.values()} - {*self.classes}, key=class_order):
+        if new := sorted(self.answered_classes - {*self.classes}, key=class_order):
             notes.append(f"New in the answers: {listed([self.data.class_name(c) for c in new])}.")
         if self.settings.get("pairing") == "row":
             notes.append(
@@ -172,7 +177,7 @@ class Run(Task):
         return other.with_answers(kept) if kept else other
 
     def with_answers(self, answers: Mapping[int, Any] | pd.Series) -> Self:
-        """The run with these classes for target rows, each by its position from 0. They are added
+        """The run with these labels for target rows, each by its position from 0. They are added
         to its own. None takes an answer back."""
         return replace(self, answers={**self.answers, **dict(answers.items())})
 
@@ -202,9 +207,8 @@ class Run(Task):
         return self._baseline({**scaling, "random_state": model.random_state})
 
     def unadapted(self) -> Run:
-        """The rung "Not adapted", whatever the method: the best classifier that the sources
-        support."""
-        return self._baseline({"classifier": "blend", "preprocess": "source"})
+        """The rung "Not adapted", whatever the method: the best model that the sources support."""
+        return self._baseline({self.kind.model: "blend", "preprocess": "source"})
 
     def judge(self) -> Run:
         """AutoDA as it comes, whose probabilities say how likely this run's predictions are to be

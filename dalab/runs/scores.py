@@ -4,13 +4,15 @@ from dataclasses import astuple
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.metrics import r2_score
 
 from dalab.autoda.consistency import MAX_ROWS, LabelChecker
 from dalab.core.arrays import Array, evenly_spaced
 from dalab.core.axes import principal_axes
+from dalab.data.kinds import NUMBERS
 from dalab.methods.base.adapter import Adapter
-from dalab.methods.base.inputs import encode_labels
-from dalab.methods.base.problem import Problem, prepare_problem, row_hashes
+from dalab.methods.base.problem import Problem, row_hashes
+from dalab.regression.base import Regressor
 from dalab.runs.run import Run
 from dalab.runtime.cache import remember, sharing
 from dalab.runtime.parallel import own_threads
@@ -18,10 +20,9 @@ from dalab.runtime.parallel import own_threads
 
 def problem_of(run: Run, recipe: str) -> Problem:
     """The run's task as a fit with the default seed sees it."""
-    X, y, domain = run.pack()
-    codes = encode_labels(y, domain > 0)[1]
+    preparer = Regressor() if run.kind is NUMBERS else Adapter()
     with sharing():
-        return prepare_problem(X, codes, domain, recipe, 0, run.missing())
+        return preparer.prepare(*run.pack(), recipe, 0, run.missing())
 
 
 def content_order(run: Run) -> Array:
@@ -41,7 +42,7 @@ def twin_numbers(run: Run) -> Array:
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:
     """A checker of the task, the classes, and the order in which it expects the target's rows."""
     problem = problem_of(run, str(run.settings["preprocess"]))
-    classes, n = np.array(run.classes), len(problem.y)
+    classes, n = np.array(run.classes or range(problem.n_classes)), len(problem.y)
     source, target = evenly_spaced(n, MAX_ROWS), n + evenly_spaced(len(problem.X) - n, MAX_ROWS)
     Zs, Zt = np.split(principal_axes(problem.X[np.r_[source, target]], 256).X, [len(source)])
     return (
@@ -61,11 +62,14 @@ def consistency(run: Run, predictions: Array) -> float:
     return float(np.cbrt(np.prod(np.clip(astuple(checks), 0, 1))))
 
 
-def reverse_accuracy(run: Run, model: Adapter) -> float:
+def reverse_score(run: Run, model: Adapter) -> float:
     """Adapt back from the predicted target to the sources, and score on the sources' labels."""
     X, y, domain = run.pack()
     guesses = model.transduction_
     if len(set(guesses[domain < 0])) == 1:
-        return float(np.mean(y[domain > 0] == guesses[-1]))
-    back = clone(model).fit(X, guesses, sample_domain=-domain)
-    return float(np.mean(back.transduction_[domain > 0] == y[domain > 0]))
+        back = np.full(len(y), guesses[-1])
+    else:
+        back = clone(model).fit(X, guesses, sample_domain=-domain).transduction_
+    if run.kind is NUMBERS:
+        return float(r2_score(y[domain > 0], back[domain > 0]))
+    return float(np.mean(back[domain > 0] == y[domain > 0]))

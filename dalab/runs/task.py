@@ -10,6 +10,7 @@ from scipy import sparse
 from dalab.core.arrays import Array
 from dalab.data import Dataset, Domain
 from dalab.data.dataset import domain_ids
+from dalab.data.kinds import LabelKind
 from dalab.data.matrices import Matrix, stacked
 
 
@@ -31,15 +32,21 @@ class Task:
         object.__setattr__(self, "targets", tuple(domain.name for domain in targets))
 
     @property
+    def kind(self) -> LabelKind:
+        return self.data.label_kind
+
+    @property
     def task(self) -> str:
         """Its name."""
         return " → ".join(" + ".join(map(_quoted, side)) for side in (self.sources, self.targets))
 
     @property
     def task_key(self) -> tuple[tuple[str, ...], ...]:
-        """The content of both sides."""
+        """The content of both sides, and the kind of label."""
         sides = self.sources, self.targets
-        return tuple(tuple(self.data[name].digest for name in side) for side in sides)
+        return *(tuple(self.data[name].digest for name in side) for side in sides), (
+            self.kind.name,
+        )
 
     @property
     def ids(self) -> dict[str, int]:
@@ -53,7 +60,7 @@ class Task:
     @property
     def classes(self) -> list[Any]:
         """Those of the sources, in order."""
-        return sorted(set().union(*(self.data[name].classes for name in self.sources)))
+        return sorted(self.data.classes_in(self.sources))
 
     def pack(self) -> tuple[Array, Array, Array]:
         """`X`, `y` and `sample_domain`: the sources' labelled rows, then all of the targets'."""

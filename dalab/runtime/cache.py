@@ -135,7 +135,8 @@ def code_version() -> str:
     """A fingerprint of all in dalab that computes a result."""
     package, libraries = Path(__file__).parents[1], ("numpy", "scipy", "scikit-learn", "pot")
     digest = xxhash.xxh3_128(repr([sys.version, *map(version, libraries)]).encode())
-    for part in "data", "core", "methods", "shift", "autoda", "active", "runs", "studies":
+    estimators = "core", "methods", "shift", "autoda", "regression", "active"
+    for part in "data", *estimators, "runs", "studies":
         for file in sorted((package / part).rglob("*.py")):
             digest.update(file.read_bytes())
     return digest.hexdigest()

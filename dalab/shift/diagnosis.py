@@ -1,9 +1,10 @@
 """What can be learnt about a problem before adapting: which sources to trust, the classifier that
 they support, and how each target differs from them. Fits of one problem share all of it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -14,9 +15,9 @@ from dalab.core.two_sample import BLUR, critical_gap, mean_gaps
 from dalab.methods.base.problem import Problem
 from dalab.shift import offset
 from dalab.shift.domain_classifier import separability
-from dalab.shift.explanation import Explanation, explain_by_moving, explain_in_place
+from dalab.shift.explanation import Explanation, Finding, explain_by_moving, explain_in_place
 from dalab.shift.offset import Affine
-from dalab.shift.reference import MAX_ROWS, Reference, blanked
+from dalab.shift.reference import MAX_ROWS, Reference, Sample, blanked
 from dalab.shift.trust import source_trust
 
 LEAST_TRUST = 0.25
@@ -24,31 +25,38 @@ MANY_MISSING = 0.2  # of a column's cells
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis[E: Finding = Explanation, R: Sample = Reference]:
     """All by `sample_domain`."""
 
     trust: dict[int, float]
     dropped: list[int]
-    explanations: dict[int, Explanation]
+    explanations: dict[int, E]
     alignment: dict[int, Affine]  # of the sources with each other, if a target was moved onto them
-    pooled: Reference  # the trusted sources as they are
-    aligned: Reference  # and under `alignment`
+    pooled: R  # the trusted sources as they are
+    aligned: R  # and under `alignment`
 
 
 def reference(problem: Problem, dropped: Collection[int] = ()) -> Reference:
-    def fit() -> Reference:
-        rows = np.r_[*problem.sources_but(dropped).values()]
-        X, y = problem.X[rows], problem.y[rows]
-        content = xxhash.xxh3_128_digest(X.data), xxhash.xxh3_128_digest(y.data), X.shape
-        return problem.memo(content, lambda: Reference.of(X, y))  # for other targets too
+    return of_sources(problem, dropped, problem.y, Reference.of)
 
-    return problem.shared(("reference", *dropped), fit)
+
+def of_sources[T](
+    problem: Problem, dropped: Collection[int], labels: Array, fit: Callable[[Array, Array], T]
+) -> T:
+    """What `fit` makes of the trusted sources. It is shared with their other targets too."""
+
+    def by_content() -> T:
+        rows = np.r_[*problem.sources_but(dropped).values()]
+        X, y = problem.X[rows], labels[rows]
+        content = xxhash.xxh3_128_digest(X.data), xxhash.xxh3_128_digest(y.data), X.shape
+        return problem.memo((fit.__qualname__, content), lambda: fit(X, y))
+
+    return problem.shared((fit.__qualname__, *dropped), by_content)
 
 
 def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
     """`problem` is scaled by the "source" recipe. `skip` names AutoDA's parts to leave out."""
-    trust = problem.shared("trust", lambda: _trust(problem))
-    dropped = [] if "source trust" in skip else _untrusted(problem, trust)
+    trust, dropped = trusted(problem, skip)
     pooled, explanations = reference(problem, dropped), {}
     alignment: dict[int, Affine] = {}
     for id_ in problem.targets:
@@ -60,12 +68,18 @@ def diagnose(problem: Problem, skip: Collection[str] = ()) -> Diagnosis:
     return Diagnosis(dict(trust), dropped, explanations, alignment, pooled, aligned)
 
 
-def size(problem: Problem, found: Diagnosis, target: int) -> float:
-    given, _, missing = _comparable(problem, target)
+def trusted(problem: Problem, skip: Collection[str]) -> tuple[dict[int, float], list[int]]:
+    """The trust in each source, and the sources to leave out."""
+    trust = problem.shared("trust", lambda: _trust(problem))
+    return trust, [] if "source trust" in skip else _untrusted(problem, trust)
+
+
+def size(problem: Problem, found: Diagnosis[Any, Any], target: int) -> float:
+    given, _, missing = comparable(problem, target)
     return separability(blanked(found.pooled.X, missing), given)
 
 
-def _comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
+def comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
     """A sample of the target to test in place, the same to move, and the cells to blank in the
     sources. Where a column's share of missing cells differs, each side is given the other's too, so
     that they count as no shift."""
@@ -82,7 +96,7 @@ def _comparable(problem: Problem, id_: int) -> tuple[Array, Array, Array]:
 
 
 def _explain(problem: Problem, id_: int, dropped: list[int], skip: Collection[str]) -> Explanation:
-    given, target, own = _comparable(problem, id_)
+    given, target, own = comparable(problem, id_)
     gaps = own & (own.mean(0) >= MANY_MISSING)
     pooled = (
         _trained_with(gaps, problem, id_, dropped) if gaps.any() else reference(problem, dropped)

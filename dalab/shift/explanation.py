@@ -1,7 +1,7 @@
 """The simplest explanation of how a target differs from the sources, and the labels under it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
@@ -29,21 +29,16 @@ MOST_CONFIDENCE = 0.8  # in an offset that does not fit
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """`correction` moves the target's rows to where `ensemble` labels them, under their
-    `proportions`. If it fits only in part, `unmoved` labels the rows as given, with the
-    `unmoved_weight`."""
+class Finding:
+    """The kind of a target's shift, whatever the labels. `correction` moves its rows back."""
 
     kind: str  # "none", "shares", "covariate", "offset" or "deeper"
     tried: dict[str, float]  # each explanation's discrepancy; up to 1, it fits
     coverage: Coverage  # of the rows as given
-    ensemble: Ensemble
-    proportions: Array
+    _: KW_ONLY
     correction: Affine | None = None
-    unmoved_weight: float = 0.0
-    unmoved: Ensemble | None = None
+    unmoved_weight: float = 0.0  # of the rows as given, if the correction fits only in part
     other_population: bool = False  # an offset was ruled out on that ground
-    knows_gaps: bool = False  # the ensemble was trained with the target's missing cells
 
     @property
     def rival(self) -> str:
@@ -53,6 +48,17 @@ class Explanation:
 
     def embed(self, X: Array, is_source: bool = False) -> Array:
         return X if is_source or self.correction is None else self.correction(X)
+
+
+@dataclass(frozen=True)
+class Explanation(Finding):
+    """`ensemble` labels the corrected rows, under their `proportions`. If the correction fits only
+    in part, `unmoved` labels the rows as given."""
+
+    ensemble: Ensemble
+    proportions: Array
+    unmoved: Ensemble | None = None
+    knows_gaps: bool = False  # the ensemble was trained with the target's missing cells
 
     def predict_proba(self, Z: Array) -> Array:
         """Z holds rows as `embed` gives them."""

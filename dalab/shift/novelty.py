@@ -1,6 +1,7 @@
 """Which target rows resemble no source class."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class NewClusters:
         return self.far[near].mean(1) > 0.5
 
 
-def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Array:
+def unfamiliar(problem: Problem, found: Diagnosis[Any, Any], target: int, X: Array) -> Array:
     """Which rows of that target are outliers, or belong to a cluster that the sources lack."""
     flagged, fitted = _outliers(problem, found, target, X), problem.X[problem.domains[target]]
     if X.shape[1] <= AXES or len(fitted) < FEW_ROWS or found.explanations[target].kind == "none":
@@ -53,7 +54,7 @@ def unfamiliar(problem: Problem, found: Diagnosis, target: int, X: Array) -> Arr
     return flagged | problem.shared(key, lambda: NewClusters.of(sources, fitted))(X)
 
 
-def _outliers(problem: Problem, found: Diagnosis, target: int, X: Array) -> Array:
+def _outliers(problem: Problem, found: Diagnosis[Any, Any], target: int, X: Array) -> Array:
     """They lie farther from the sources than nearly all source rows do, both as they are and once
     corrected."""
     explanation = found.explanations[target]

@@ -14,10 +14,18 @@ MAX_ROWS = 5000  # of each side
 
 
 @dataclass(frozen=True)
-class Reference:
+class Sample:
     """Its rows are z-scores."""
 
     support: Support
+
+    @property
+    def X(self) -> Array:
+        return self.support.X
+
+
+@dataclass(frozen=True)
+class Reference(Sample):
     y: Array
     ensemble: Ensemble
     checked: Array  # rows that the ensemble held out
@@ -29,10 +37,6 @@ class Reference:
         kept = evenly_spaced(len(ensemble.checked), MAX_ROWS)
         checked = X[ensemble.checked[kept]], ensemble.held_out[kept]
         return cls(Support.of(X[rows]), y[rows], ensemble, *checked)
-
-    @property
-    def X(self) -> Array:
-        return self.support.X
 
     def discrepancy(self, target: Array, proportions: Array | None = None) -> float:
         """By the two-sample tests, against sources with those class proportions."""

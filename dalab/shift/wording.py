@@ -1,6 +1,6 @@
 """An explanation of a shift, in words."""
 
-from dalab.shift.explanation import Explanation
+from dalab.shift.explanation import Finding
 
 KINDS = "none", "shares", "covariate", "offset", "deeper"  # from the simplest
 NAMES = {
@@ -9,6 +9,7 @@ NAMES = {
     "covariate": "Covariate shift",
     "offset": "An offset",
     "linear map": "A linear map",
+    "instrument": "Another instrument",
     "deeper": "A deeper shift",
 }
 MEANINGS = {
@@ -18,7 +19,7 @@ MEANINGS = {
     "offset": "columns have moved or stretched, as with another instrument",
     "deeper": "many rows lie outside the region that the sources cover",
 }
-ADVICE = {
+CLASS_ADVICE = {
     "none": "Do not adapt: a method could only fit noise.",
     "shares": "Reweight the classes, as AutoDA does. Methods that align the domains' means, such "
     "as TD-DDC, ICDAV and JDA, spread the target over classes that it lacks.",
@@ -29,10 +30,20 @@ ADVICE = {
     "deeper": "With many features of one kind, rotations and projections can help: try AutoDA, "
     "TD-DDC and ICDAV. On a table of mixed columns, a few answers help more.",
 }
+NUMBER_ADVICE = {
+    "none": CLASS_ADVICE["none"],
+    "covariate": "If the rule from features to labels is the same, the regressor still holds. "
+    "Moving the rows onto the sources would erase a real difference in the labels.",
+    "offset": "Move the columns back, as AutoDA does. That assumes that the labels have about the "
+    "same mean on both sides, which a few answers check.",
+    "deeper": "The regressor has to extrapolate, and moving the rows may erase a real difference "
+    "in the labels. About ten answers correct its level and its slope.",
+}
+ADVICE = {"class": CLASS_ADVICE, "number": NUMBER_ADVICE}
 NEAR_MISS = 1.25  # a discrepancy within this factor of its critical value
 
 
-def sentence(found: Explanation) -> str:
+def sentence(found: Finding) -> str:
     """It names every explanation that fits, and one that nearly does."""
     name, meaning, tried = NAMES[found.kind], MEANINGS[found.kind], found.tried
     if tried.get("linear map", 2) <= 1:

@@ -13,6 +13,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from dalab.data.kinds import CONSISTENCY, SCORES, kind_of, main_score
 from dalab.errors import InputError
 from dalab.methods.params import Value
 from dalab.runs.estimators.method import Method, MethodLike
@@ -30,7 +31,7 @@ from dalab.studies.seeds import (
     with_deviations,
 )
 from dalab.studies.summary import ALL_SOURCES, with_intervals
-from dalab.studies.trial import COLUMNS, SCORES, Trial
+from dalab.studies.trial import COLUMNS, Trial
 
 FULL = "full method"
 USUAL = ("source-only", "jda", "td-ddc", "icdav", "auto")
@@ -50,7 +51,8 @@ def all_tasks(run: Run) -> list[Run]:
     printed = published_tasks(paper, data.id) or published_tasks(None, data.id)
     tasks = [task for task in printed if {*task[0], *task[1]} <= {*data}]
     others = [data.complete_task(None, [name]) for name in data]
-    return [run.on(*task) for task in tasks or others if task[0]]
+    alike = [t for t in tasks or others if t[0] and data.for_task(*t).label_kind is run.kind]
+    return [run.on(*task) for task in alike]
 
 
 def task_option(run: Run) -> str:
@@ -84,7 +86,7 @@ def sweep(
 
 def varied(table: pd.DataFrame) -> Grid:
     """A sweep's grid, from its table: the parameters' columns follow `settings`."""
-    between = table.loc[:, "settings":"accuracy"].columns[1:-1]
+    between = table.loc[:, "settings" : kind_of(table).score.name].columns[1:-1]
     return {
         name: table[name].unique().tolist() for name in between if name not in ("trial", "seed")
     }
@@ -102,7 +104,7 @@ def tune(
     """The sweep's best run by consistency, or by reverse validation. No target label is used."""
     trials = sweep_trials(run, vary, reverse, seeds)
     table = evaluate(trials, **options)
-    best = best_rows(table, "reverse_accuracy" if reverse else "consistency")
+    best = best_rows(table, run.kind.reverse.name if reverse else "consistency")
     if best.empty:
         raise InputError(f"Every run failed: {table.error.iloc[0]}")
     return run.set(**{name: trials[best.index[0]].tags[name] for name in vary})
@@ -152,11 +154,12 @@ def ablate(
     trials = repeated(trials, seeds)
     table = evaluate(trials, **options).drop(columns="right")
     same = table.columns.intersection(["data", "task", "method", "seed"]).tolist()
-    full = table.groupby(same)[["accuracy", "consistency"]]
-    changes = table[["accuracy", "consistency"]] - full.transform(lambda scores: scores.iloc[0])
+    both = [kind_of(table).score.name, "consistency"]
+    full = table.groupby(same)[both]
+    changes = table[both] - full.transform(lambda scores: scores.iloc[0])
     published = [_published_change(trial) if by == "parts" else None for trial in trials]
     table = table.assign(
-        change=changes.accuracy,
+        change=changes[both[0]],
         consistency_change=changes.consistency,
         published_change=pd.Series(published, dtype=float),
     )
@@ -170,8 +173,8 @@ def mean_changes(table: pd.DataFrame) -> tuple[pd.DataFrame, str]:
     `deviation` between seeds and, if all those tasks have one, the `published` change. An ablation
     of parts ends with the best rung.
     """
-    score = "accuracy" if table.accuracy.notna().any() else "consistency"
-    column = "change" if score == "accuracy" else "consistency_change"
+    score = main_score(table).name
+    column = "consistency_change" if score == CONSISTENCY.name else "change"
     rows, whole = table[~table.variant.isin([FULL, ALL_SOURCES])], table[table.variant == FULL]
     if rung := best_rung(whole, score):
         below = whole[f"{rung.prefix}_{score}"]
@@ -264,5 +267,5 @@ def compare(
     table = evaluate(repeated(trials, seeds), **options)
     if is_a_rung:
         rung = table.method == "source-only"
-        table.loc[rung, "title"] = common_name(table.scaled_rung[rung])
+        table.loc[rung, "title"] = common_name(table.scaled_rung[rung], kind_of(table))
     return with_deviations(with_intervals(table))

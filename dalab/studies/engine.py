@@ -21,7 +21,7 @@ from dalab.errors import InputError
 from dalab.runtime.cache import project, shelf
 from dalab.runtime.parallel import Interrupted, checkpoint, interruptible, one_core, own_threads
 from dalab.studies import store
-from dalab.studies.trial import NUMBERS, Outcome, Trial
+from dalab.studies.trial import Outcome, Trial, number_columns
 
 TICK = 0.1  # seconds between reports of progress
 
@@ -61,6 +61,10 @@ def evaluate(
     and cancels the study by raising.
     `meanwhile` is called once, as soon as the first fits have started, and has priority over them.
     """
+    if len({trial.run.kind for trial in trials}) > 1:
+        raise InputError(
+            "Some of these tasks have classes, and others numbers. Choose (label_kind=)."
+        )
     names = store.names_of(trials)
     distinct = dict(zip(names, trials, strict=True))
     figures = [trial.figure for trial in trials]
@@ -72,7 +76,7 @@ def evaluate(
         }
         done = [i for i, figure in enumerate(figures) if figure not in open_]
         rows = pd.DataFrame([trials[i].row(outcomes[names[i]]) for i in done], index=done)
-        measured = [name for name in NUMBERS if done and name not in trials[0].tags]
+        measured = {*number_columns(trials[0].run.kind)} - {*trials[0].tags} if done else ()
         return rows.astype(dict.fromkeys(measured, float))
 
     with shelf() as stored:

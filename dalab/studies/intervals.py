@@ -9,9 +9,10 @@ from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betainc
+from scipy.special import betainc, stdtrit
 
 from dalab.core.arrays import Array
+from dalab.data.kinds import CLASSES, LabelKind
 
 # For each target domain, a run's value on each row. It is NaN where the row is not scored.
 Marks = Mapping[Hashable, Array]
@@ -28,6 +29,27 @@ def difference_interval(runs: Sequence[Marks]) -> tuple[float, float]:
     """A row's value is 1 if it was gained, -1 if it was lost, and otherwise 0."""
     values, weights = _rows(runs)
     return _lower(values, weights, -1), -_lower(-values, weights, -1)
+
+
+def mean_interval(runs: Sequence[Marks]) -> tuple[float, float]:
+    """For values without bounds, such as a row's share of an RMSE: Student's interval."""
+    values, weights = _rows(runs)
+    weights = weights / weights.sum()
+    mean, freedom = weights @ values, max(1, len(values) - 1)
+    error = np.sqrt(np.sum((weights * (values - mean)) ** 2) * len(values) / freedom)
+    margin = -stdtrit(freedom, TAIL) * error
+    return float(mean - margin), float(mean + margin)
+
+
+def score_interval(runs: Sequence[Marks], kind: LabelKind) -> tuple[float, float]:
+    if kind is CLASSES:
+        return accuracy_interval(runs)
+    low, high = mean_interval(runs)
+    return max(0.0, low), high
+
+
+def paired_interval(runs: Sequence[Marks], kind: LabelKind) -> tuple[float, float]:
+    return (difference_interval if kind is CLASSES else mean_interval)(runs)
 
 
 def _rows(runs: Sequence[Marks]) -> tuple[Array, Array]:

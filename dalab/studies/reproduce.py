@@ -8,13 +8,14 @@ import pandas as pd
 
 from dalab.data import Dataset, load
 from dalab.data.catalogue import entries
+from dalab.data.kinds import CLASSES
 from dalab.errors import InputError
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.run import Run
 from dalab.studies.engine import Options, evaluate
 from dalab.studies.published import published_figures
 from dalab.studies.seeds import Seeds, over_seeds, repeated, with_deviations
-from dalab.studies.trial import RUNGS, Trial, notes_of
+from dalab.studies.trial import Trial, notes_of, rung_columns
 
 IMPLEMENTED = {method.title: id_ for id_, method in METHODS.items()} | {"1NN": "source-only"}
 # The paper gives only ranges. With these values, row pairing follows its PIE table task by task.
@@ -100,7 +101,7 @@ def reproduce(
         name = dataset or paper_table(paper).dataset.iloc[0]
         raise InputError(f"The files are not here. Run: dalab data fetch {name}")
     table = evaluate(repeated(trials, seeds), **options)
-    return with_deviations(table.drop(columns=["right", "scaled_rung", *RUNGS]))
+    return with_deviations(table.drop(columns=["right", "scaled_rung", *rung_columns(CLASSES)]))
 
 
 def side_by_side(paper: str, dataset: str, measured: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -7,8 +7,9 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
+from dalab.data.kinds import SCORES, kind_of
 from dalab.errors import InputError
-from dalab.studies.trial import CURVES, NUMBERS, SCORES, Trial
+from dalab.studies.trial import Trial, curve_columns, number_columns
 
 Seeds = int | Sequence[int]  # how many, from the run's own upwards; or which
 
@@ -61,9 +62,11 @@ def over_seeds(table: pd.DataFrame) -> pd.DataFrame:
     if "trial" not in table:
         return table
     repeats, means = table.groupby("trial", sort=False), table.drop_duplicates("trial").copy()
-    for name in table.select_dtypes(float).columns.intersection([*NUMBERS, *CHANGES]):
+    for name in table.select_dtypes(float).columns.intersection(
+        [*number_columns(kind_of(table)), *CHANGES]
+    ):
         means[name] = repeats[name].mean().to_numpy()
-    for name in table.columns.intersection(CURVES):
+    for name in table.columns.intersection(curve_columns(kind_of(table))):
         means[name] = [_mean_curve(curves.dropna().tolist()) for _, curves in repeats[name]]
     means["error"] = repeats.error.max().to_numpy()
     return means.drop(columns=["trial", "seed", "right"], errors="ignore")

@@ -5,16 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dalab.studies.intervals import Marks, accuracy_interval, difference_interval
+from dalab.data.kinds import LabelKind, kind_of
+from dalab.studies.intervals import Marks, paired_interval, score_interval
 from dalab.studies.rungs import best_rung
 from dalab.studies.seeds import deviation_of_mean, seed_count
 from dalab.studies.trial import marks_of
 
 ALL_SOURCES = "all sources"
-STATISTICS = (
-    *("accuracy_low", "accuracy_high", "difference", "difference_low", "difference_high"),
-    *("best_rung", "rung_accuracy", "rung_gain", "rung_gain_low", "rung_gain_high"),
-)
 
 
 def _marks(rows: pd.DataFrame, whose: str = "run") -> list[Marks]:
@@ -24,26 +21,33 @@ def _marks(rows: pd.DataFrame, whose: str = "run") -> list[Marks]:
     ]
 
 
-def _difference(name: str, ours: list[Marks], theirs: list[Marks]) -> dict[str, float]:
+def _difference(
+    name: str, ours: list[Marks], theirs: list[Marks], kind: LabelKind
+) -> dict[str, float]:
     paired = [{key: a[key] - b[key] for key in a} for a, b in zip(ours, theirs, strict=True)]
     mean = np.mean([np.nanmean(np.concatenate([*run.values()])) for run in paired])
-    low, high = difference_interval(paired)
+    low, high = paired_interval(paired, kind)
     return {name: float(mean), f"{name}_low": low, f"{name}_high": high}
 
 
 def _statistics(rows: pd.DataFrame, reference: pd.DataFrame) -> dict[str, Any]:
     """Intervals for the rows' mean accuracy, for its difference from their reference rows, and for
     its gain over the best rung."""
-    found: dict[str, Any] = dict.fromkeys(STATISTICS, np.nan)
-    if rows.accuracy.isna().any():
+    kind = kind_of(rows)
+    score = kind.score.name
+    found: dict[str, Any] = dict.fromkeys([
+        f"{score}_low", f"{score}_high", "difference", "difference_low", "difference_high",
+        "best_rung", f"rung_{score}", "rung_gain", "rung_gain_low", "rung_gain_high",
+    ], np.nan)  # fmt: skip
+    if rows[score].isna().any():
         return found
     ours = _marks(rows)
-    found["accuracy_low"], found["accuracy_high"] = accuracy_interval(ours)
-    if reference.accuracy.notna().all():
-        found |= _difference("difference", ours, _marks(reference))
+    found[f"{score}_low"], found[f"{score}_high"] = score_interval(ours, kind)
+    if reference[score].notna().all():
+        found |= _difference("difference", ours, _marks(reference), kind)
     if rung := best_rung(rows):
-        found |= {"best_rung": rung.name, "rung_accuracy": rung.mean}
-        found |= _difference("rung_gain", ours, _marks(rows, rung.prefix))
+        found |= {"best_rung": rung.name, f"rung_{score}": rung.mean}
+        found |= _difference("rung_gain", ours, _marks(rows, rung.prefix), kind)
     return found
 
 
@@ -65,29 +69,25 @@ def summarize(table: pd.DataFrame) -> pd.DataFrame:
 
     `best_single_source` picks each task's source by accuracy on the target's labels.
     """
-    reference, summary = _references(table), {}
+    reference, summary, kind = _references(table), {}, kind_of(table)
+    score, second = kind.score.name, kind.second.name
     for method, own in table.groupby("method", sort=False):
         whole, alone = own[own.variant == ALL_SOURCES], own[own.variant != ALL_SOURCES]
-        row = (
-            whole[["accuracy", "balanced_accuracy", "consistency", "seconds"]]
-            .mean(skipna=False)
-            .to_dict()
-        )
-        scored = whole.dropna(subset="accuracy")
-        row["accuracy"], row["balanced_accuracy"] = (
-            (np.nan, np.nan)
-            if whole.error.any()
-            else scored[["accuracy", "balanced_accuracy"]].mean()
+        row = whole[[score, second, "consistency", "seconds"]].mean(skipna=False).to_dict()
+        scored = whole.dropna(subset=score)
+        row[score], row[second] = (
+            (np.nan, np.nan) if whole.error.any() else scored[[score, second]].mean()
         )
         if len(scored) and not whole.error.any():
             row |= _statistics(scored, reference.loc[scored.index])
-            row["not_adapted_accuracy"] = scored.not_adapted_accuracy.mean()
+            row[f"not_adapted_{score}"] = scored[f"not_adapted_{score}"].mean()
             if len(alone):
-                best = alone.groupby(["task", "variant"]).accuracy.mean().groupby("task").max()
-                row["best_single_source"] = scored.task.map(best).fillna(scored.accuracy).mean()
+                means = alone.groupby(["task", "variant"])[score].mean()
+                best = kind.score.sign * (kind.score.sign * means).groupby("task").max()
+                row["best_single_source"] = scored.task.map(best).fillna(scored[score]).mean()
         if seed_count(table) > 1:
-            for score in "accuracy", "consistency":
-                row[f"{score}_std"] = deviation_of_mean(whole, "method", score)[method]
+            for name in score, "consistency":
+                row[f"{name}_std"] = deviation_of_mean(whole, "method", name)[method]
         row |= {"tasks": whole.task.nunique(), "labelled_tasks": scored.task.nunique()}
         row |= {"seeds": seed_count(table)}
         summary[method] = (

@@ -1,5 +1,7 @@
 """One row of a study: a run, what is measured on it, and how the row is labelled."""
 
+import base64
+import zlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,26 +11,33 @@ import pandas as pd
 
 from dalab.core.arrays import Array
 from dalab.core.classifiers import NearestNeighbor
+from dalab.data.kinds import LabelKind
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Round
 from dalab.runs.fit import new_fit, shared_fit
 from dalab.runs.ladder import rung_name, scaled_rung
-from dalab.runs.result import Result, solve_cached
+from dalab.runs.result import Result, result_of, solve_cached
 from dalab.runs.run import Run, show
-from dalab.runs.scores import reverse_accuracy
+from dalab.runs.scores import reverse_score
 from dalab.runtime.cache import remember
 
 Outcome = dict[str, Any]
 
-SCORES = {
-    "accuracy": "accuracy",
-    "balanced_accuracy": "balanced accuracy",
-    "consistency": "consistency",
-    "reverse_accuracy": "reverse accuracy",
-}
-RUNGS = "not_adapted_accuracy", "scaled_accuracy", "scaled_consistency"
-NUMBERS = (*SCORES, "source_only_accuracy", "source_only_consistency", "rounds", "seconds", *RUNGS)
-CURVES = "accuracy_per_iteration", "changed_per_iteration"
+
+def rung_columns(kind: LabelKind) -> tuple[str, ...]:
+    return f"not_adapted_{kind.score.name}", f"scaled_{kind.score.name}", "scaled_consistency"
+
+
+def number_columns(kind: LabelKind) -> tuple[str, ...]:
+    score = kind.score.name
+    nearest = f"source_only_{score}", "source_only_consistency"
+    return *(each.name for each in kind.scores), *nearest, "rounds", "seconds", *rung_columns(kind)
+
+
+def curve_columns(kind: LabelKind) -> tuple[str, ...]:
+    return f"{kind.score.name}_per_iteration", "changed_per_iteration"
+
+
 # The other columns that a sweep is read by.
 COLUMNS = (
     "data",
@@ -68,20 +77,20 @@ class Trial:
     def measure(self, callback: Callable[[Round], bool | None] | None = None) -> Outcome:
         """The scores, as plain values."""
         fit = shared_fit if self.run.answers else new_fit  # the next answer needs the same fit
-        result = Result(self.run, fit(self.run, callback))
-        nearest_accuracy, nearest_consistency = _scores(self.run.source_only())
+        result, kind = result_of(self.run, fit(self.run, callback)), self.run.kind
+        nearest_score, nearest_consistency = _scores(self.run.source_only())
         labels = _from_best_source(result) if self.best_source else result.predictions
         rungs, right = _ladder(result) if self.ladder else ({}, {})
         return rungs | {
-            "accuracy": result.truth.accuracy(labels),
-            "balanced_accuracy": result.truth.balanced_accuracy(labels),
-            "source_only_accuracy": nearest_accuracy,
+            kind.score.name: result.truth.score(labels),
+            kind.second.name: result.truth.second_score(labels),
+            f"source_only_{kind.score.name}": nearest_score,
             "consistency": result.consistency,
             "source_only_consistency": nearest_consistency,
-            "reverse_accuracy": reverse_accuracy(self.run, result.model) if self.reverse else None,
+            kind.reverse.name: reverse_score(self.run, result.model) if self.reverse else None,
             "rounds": result.model.n_iter_,
             "seconds": result.seconds,
-            "accuracy_per_iteration": result.accuracy_per_iteration,
+            f"{kind.score.name}_per_iteration": result.score_per_iteration,
             "changed_per_iteration": [entry.changed for entry in result.model.history_],
             "right": right | {"run": _right(result, labels)},
         }
@@ -101,7 +110,10 @@ class Trial:
             "settings": " ".join(f"{name}={show(value)}" for name, value in run.params.items()),
             **self.tags,
             # A swept parameter named `rounds` or `seconds` takes that column.
-            **{name: self.tags.get(name) for name in (*NUMBERS, *CURVES)},
+            **{
+                name: self.tags.get(name)
+                for name in (*number_columns(run.kind), *curve_columns(run.kind))
+            },
             "scaled_rung": None,
             "error": "",
             **{name: value for name, value in outcome.items() if name not in self.tags},
@@ -115,35 +127,37 @@ class Trial:
 
 
 def _right(result: Result, labels: Array) -> list[str]:
-    """Each target's rows as "01-0...", where a dash is a row that is not scored."""
-    codes = np.nan_to_num(result.truth.marks(labels) + ord("0"), nan=ord("-"))
-    text, run = codes.astype(np.uint8).tobytes().decode(), result.run
-    return [text[span.start : span.stop] for span in map(run.target_span, run.targets)]
+    """Each target's marks, as text."""
+    marks, run = result.truth.marks(labels).astype(np.float32), result.run
+    spans = map(run.target_span, run.targets)
+    return [
+        base64.b64encode(zlib.compress(marks[s.start : s.stop].tobytes(), 1)).decode()
+        for s in spans
+    ]
 
 
 def marks_of(right: str) -> Array:
-    codes = np.frombuffer(right.encode(), np.uint8)
-    return np.where(codes == ord("-"), np.nan, codes == ord("1"))
+    return np.frombuffer(zlib.decompress(base64.b64decode(right)), np.float32).astype(float)
 
 
 def _ladder(result: Result) -> tuple[Outcome, dict[str, list[str]]]:
     """The rungs' scores, and which rows they got right. The lowest needs labels."""
     run, rungs, scores = result.run, {}, Outcome()
-    if result.accuracy is not None:
+    if result.score is not None:
         rungs["not_adapted"] = solve_cached(run.unadapted())
     if scaled := scaled_rung(run):
         rungs["scaled"] = scaled
         scores = {"scaled_rung": rung_name(scaled), "scaled_consistency": _scores(scaled.run)[1]}
     else:  # the run is that rung
         scores = {"scaled_rung": rung_name(result)}
-    scores |= {f"{prefix}_accuracy": rung.accuracy for prefix, rung in rungs.items()}
+    scores |= {f"{prefix}_{run.kind.score.name}": rung.score for prefix, rung in rungs.items()}
     return scores, {prefix: _right(rung, rung.predictions) for prefix, rung in rungs.items()}
 
 
 def _scores(run: Run) -> tuple[float | None, float]:
     def measure() -> tuple[float | None, float]:
         result = solve_cached(run)
-        return result.accuracy, result.consistency
+        return result.score, result.consistency
 
     return remember((run.key, "scores"), measure)
 

@@ -60,10 +60,13 @@ def _row(run: Run, position: int, entry: Entry) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width=400):
         st.markdown(literal(title), width="stretch")
-        widgets.select(
-            f"correct-{key}", literal(f"Class of {title}"), classes, run.answers.get(position),
-            correct, placeholder="Skipped", label_visibility="collapsed", width=150,
-        )  # fmt: skip
+        options: Any = {"placeholder": "Skipped", "label_visibility": "collapsed", "width": 150}
+        label, given = literal(f"{run.kind.noun.title()} of {title}"), run.answers.get(position)
+        if run.classes:
+            widgets.select(f"correct-{key}", label, classes, given, correct, **options)
+        else:
+            bound = widgets.bind(f"correct-{key}", given, correct)
+            st.number_input(label, value=given, format="%.12g", **bound, **options)
         widgets.button("Clear", f"clear-{key}", partial(correct, None), size="small")
 
 

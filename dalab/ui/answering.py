@@ -76,7 +76,7 @@ def give_typed(name: str, entry: Entry, text: str | None) -> None:
     run = _run_of(name)
     known = {*run.data.labelled_classes, *run.answers.values()}
     spelling = Spelling(run.data, run.answers.values())
-    if (label := spelling(text)) in known:
+    if (label := spelling(text)) in known or (spelling.amounts and label is not None):
         reply(name, replace(entry, answer=label))
     elif label is not None:
         st.session_state.receipt = _Receipt(state.one("data"), "", [replace(entry, answer=label)])

@@ -18,8 +18,9 @@ from dalab.plots.answers import answer_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
 from dalab.projects.answers import Answers, Entry, entries_for
 from dalab.reports.answers import bought
-from dalab.reports.outlook import LIKELY, basis, likely_accuracy
+from dalab.reports.outlook import basis, likely, likely_score
 from dalab.runs import inspection
+from dalab.runs.classes import ClassResult
 from dalab.runs.points import Points
 from dalab.runs.questions import next_rows
 from dalab.runs.result import Result
@@ -50,7 +51,7 @@ def rings(result: Result, points: Points, asking: bool) -> dict[str, Array]:
     rows = {"answered": list(result.run.answers), "question": [] if asked is None else [asked]}
     if not any(rows.values()):
         return {}
-    Z, shown = result.prior.predicted.views["position"], points.target_row
+    Z, shown = result.places, points.target_row
     return {
         name: np.where(np.isin(own, shown), own, shown[nearest(Z[shown], Z[own])[:, 0]])
         for name, own in rows.items()
@@ -79,7 +80,7 @@ def show(result: Result) -> None:
         )
         answer_list.popover(run, answers)
         answering.offer_sheets(result, answers)
-        if result.accuracy is not None:
+        if result.score is not None:
             _offer_stand_in(result)
     with row_place.container(key="question"):
         if for_me:
@@ -95,8 +96,13 @@ def _ask(result: Result, answers: Answers, position: int | None, entry: Entry | 
             domain, row = run.target_row(position)
             asked = literal(f"{domain.id_title} {domain.row_ids[row]} of {domain.name}")
             words = st.container(width="content")  # last, so that its keys work once it is seen
-            _offer_classes(result, answers, position, entry)
-            words.markdown(f"**Question {len(run.answers) + 1}.** Which class is {asked}?")
+            if isinstance(result, ClassResult):
+                _offer_classes(result, answers, position, entry)
+                asked = f"Which class is {asked}?"
+            else:
+                _offer_number(entry)
+                asked = f"What is the value of {asked}?"
+            words.markdown(f"**Question {len(run.answers) + 1}.** {asked}")
         elif len(run.answers) < MAX_ANSWERS:
             st.markdown("Every row is answered or skipped.")
         else:
@@ -109,19 +115,21 @@ def _key(action: object, entry: Entry) -> str:
 
 
 def _is_for_me(result: Result) -> bool:
-    return state.one("for-me") == "on" and result.accuracy is not None
+    return state.one("for-me") == "on" and result.score is not None
 
 
 def _offer_stand_in(result: Result) -> None:
     help = "The target's own labels answer, to show what answers are worth. Yours are left aside."
     widgets.toggle("for-me", "Answer for me", help)
-    st.caption(f"{LIKELY}: {likely_accuracy(result).lower()}", help=basis(result))
+    st.caption(f"{likely(result.run.kind)}: {likely_score(result).lower()}", help=basis(result))
 
 
 def _show_row(result: Result, position: int) -> None:
     data, asked = result.run.data, result.run.target_row(position)
     near = inspection.nearest_sources(result, position, NEIGHBORS)
-    names = [_titled(data.class_name(d.y[i])) for d, i in near if d.y is not None]
+    names = [
+        _titled(data.short_name(d.y[i]), result.run.kind.noun) for d, i in near if d.y is not None
+    ]
     if has_pictures(data):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.image(thumbnails(data, [asked], 130) or "", width=130)
@@ -139,9 +147,9 @@ def _show_row(result: Result, position: int) -> None:
     st.html(table.to_html(border=0, classes="given", escape=False))
 
 
-def _titled(name: str) -> str:
+def _titled(name: str, noun: str) -> str:
     """A bare number could be taken for a distance."""
-    return f"class {name}" if NUMBER.fullmatch(name) else name
+    return f"{noun} {name}" if NUMBER.fullmatch(name) else name
 
 
 def keys_of(sources: list[str], new: list[str]) -> dict[str, str]:
@@ -154,7 +162,15 @@ def keys_of(sources: list[str], new: list[str]) -> dict[str, str]:
     return keys
 
 
-def _offer_classes(result: Result, answers: Answers, position: int, entry: Entry) -> None:
+def _offer_number(entry: Entry) -> None:
+    give = partial(answering.give_typed, state.one("data"), entry)
+    st.text_input(
+        "Its value", placeholder="Type it, then Enter", label_visibility="collapsed", width=190,
+        **widgets.bind(_key("number", entry), "", give),
+    )  # fmt: skip
+
+
+def _offer_classes(result: ClassResult, answers: Answers, position: int, entry: Entry) -> None:
     run, data_name = result.run, state.one("data")
     names = {label: run.data.class_name(label) for label in (*run.classes, *answers.classes)}
     shown: list[Any] = list(names)

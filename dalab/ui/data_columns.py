@@ -97,13 +97,16 @@ def pick_columns(project: Project, tables: list[Table], data: Dataset | None) ->
         found = data.encoder.roles if data and data.encoder else roles.assign(tables, reading)[1]
         keys = found.label, found.domain, next(iter(found.ids), None)
         label, domain, id_ = (titles.get(key or "") for key in keys)
+    judged = f": {data.label_kind.name}" if data and not reading.label_kind else ""
+    kinds = {None: f"Detect{judged}", "class": "Classes", "number": "A number"}
     boxes: list[tuple[str, str, dict[Any, str], str | None]] = [
+        ("label_kind", CONTROLS["label_kind"], kinds, reading.label_kind),
         ("domain_column", "Domain column", {None: "None: one domain a file"} | names, domain),
         ("id_column", "Id column", {None: "Detect, or number the rows"} | names, id_),
     ]
     # A column that a file lacks can be the label, but no feature.
     lacking = [t for key, t in titles.items() if not all(key in each.columns for each in tables)]
-    left, *others = st.columns(3)
+    left, *others = st.columns(4)
     with left:
         relabel = partial(_relabel, project.id, [label] if label in lacking else [])
         widgets.select(f"{project.id}-label", "Label column", names, label, relabel)
@@ -118,7 +121,7 @@ def pick_columns(project: Project, tables: list[Table], data: Dataset | None) ->
 def _relabel(id_: str, to_ignore: list[str], label: str) -> None:
     def change(reading: Reading) -> Reading:
         ignored = [title for title in (*reading.ignore_columns, *to_ignore) if title != label]
-        return replace(reading, label_column=label, ignore_columns=ignored)
+        return replace(reading, label_column=label, label_kind=None, ignore_columns=ignored)
 
     _change(id_, change)
 

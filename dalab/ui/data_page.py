@@ -4,9 +4,9 @@ import streamlit as st
 
 from dalab.data import Dataset
 from dalab.errors import listed
-from dalab.plots.bars import proportion_bars
+from dalab.plots.labels import labels_by_domain
 from dalab.projects.project import Project
-from dalab.runs.overview import class_proportions, describe
+from dalab.runs.overview import describe
 from dalab.runs.run import Run
 from dalab.ui import projects, state, widgets
 from dalab.ui.answer_list import show_set_aside
@@ -46,7 +46,7 @@ def show_domains(data: Dataset) -> None:
         st.dataframe(describe(data), hide_index=True)
         _link("shift", "What changed between them?", ":material/troubleshoot:", "tertiary")
     with right:
-        chart(proportion_bars(class_proportions(data)), "class-shares")
+        chart(labels_by_domain(data), "class-shares")
     show_notes(data.notes)
 
 

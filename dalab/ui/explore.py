@@ -6,6 +6,7 @@ from contextlib import suppress
 
 import streamlit as st
 
+from dalab.data.kinds import CONSISTENCY, LabelKind, Score
 from dalab.data.matrices import dense
 from dalab.errors import count_of
 from dalab.methods.base.adapter import Round
@@ -16,10 +17,10 @@ from dalab.plots.plane import PLANE
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import HEIGHT
 from dalab.reports.decisions import decisions
-from dalab.reports.outlook import LIKELY
-from dalab.reports.verdict import Verdict, class_figures, headline, shown_difference, verdict
+from dalab.reports.outlook import likely
+from dalab.reports.verdict import Verdict, further_figures, headline, verdict
 from dalab.runs.fit import is_fitted
-from dalab.runs.ladder import NEAREST, NOT_ADAPTED, SCALED, best, ladder, rung_name, scaled_rung
+from dalab.runs.ladder import NOT_ADAPTED, SCALED, best, ladder, rung_name, scaled_rung
 from dalab.runs.points import points_of
 from dalab.runs.result import Result, solve_cached
 from dalab.runs.run import Run
@@ -38,18 +39,25 @@ Report = Callable[[float, str], object]
 # Seconds between redraws during a fit. More often would slow the fit down.
 REDRAW = 0.7
 LOW_HEIGHT, LINE = 230, 22  # pixels of the pictures above a question, and of a line of text
-JUDGED = f"The method is judged against this or “{NOT_ADAPTED}”, whichever is higher."
-MEANINGS = {
-    "Target accuracy": "The share of target samples labelled correctly. "
-    "The fit never sees their labels.",
-    SCALED: "Each domain is scaled by its own statistics, and each target sample takes its nearest "
-    f"source sample's class. {JUDGED}",
-    NEAREST: "Each target sample takes its nearest source sample's class, with all domains scaled "
-    f"alike. {JUDGED}",
-    NOT_ADAPTED: "The best classifier that the sources support, used as it is. It is the same for "
-    "every method.",
-    LIKELY: "A range that holds the accuracy nine times in ten. Answering rows narrows it.",
-}
+JUDGED = f"The method is judged against this or “{NOT_ADAPTED}”, whichever is better."
+
+
+def meaning(name: str, kind: LabelKind) -> str:
+    """Of a figure in the first row."""
+    return {
+        "Target accuracy": "The share of target samples labelled correctly. "
+        "The fit never sees their labels.",
+        "Target RMSE": "The root mean squared error on the target, in the label's units. Less is "
+        "better. The fit never sees the target's labels.",
+        SCALED: f"Each domain is scaled by its own statistics, and {kind.nearest_words}. {JUDGED}",
+        kind.nearest: f"All domains are scaled alike, and {kind.nearest_words}. {JUDGED}",
+        NOT_ADAPTED: f"The best {kind.model} that the sources support, used as it is. It is "
+        "the same for every method.",
+        likely(
+            kind
+        ): f"A range that holds the {kind.score.title} nine times in ten. Answering rows "
+        "narrows it.",
+    }[name]
 
 
 def reporter(place: Place) -> Report:
@@ -67,7 +75,7 @@ def reporter(place: Place) -> Report:
 
 def rung_at_hand(run: Run, nearest: Result) -> Result:
     """The best rung, short of waiting for the ensemble, which can take seconds."""
-    if nearest.accuracy is None:
+    if nearest.score is None:
         return nearest
     if is_fitted(run.unadapted()):
         return best(ladder(run))
@@ -94,7 +102,7 @@ def fit_live(run: Run, rung: Result, curve: Place | None, report: Report) -> Res
 
 
 def show_curve(result: Result, rung: Result, key: str = "") -> None:
-    history, taught = result.model.history_, result.accuracy if result.run.answers else None
+    history, taught = result.model.history_, result.score if result.run.answers else None
     figure = progress_curve(history, rung, len(history), taught=taught)
     chart(figure, "accuracy-per-iteration", key)
 
@@ -102,17 +110,21 @@ def show_curve(result: Result, rung: Result, key: str = "") -> None:
 def show_scores(result: Result) -> None:
     """The result and the rung below it. `VerdictPlaces` adds the lowest."""
 
+    kind = result.run.kind
+
     def figures() -> dict[str, str]:
-        rung = None if result.accuracy is None else scaled_rung(result.run)
-        return headline(result) | ({rung_name(rung): f"{rung.accuracy:.1%}"} if rung else {})
+        rung = None if result.score is None else scaled_rung(result.run)
+        return headline(result) | (
+            {rung_name(rung): kind.score.text(rung.score or 0)} if rung else {}
+        )
 
     for name, value in remember((result.run.key, "headline"), figures).items():
-        st.metric(name, value, help=MEANINGS[name], width="content")
+        st.metric(name, value, help=meaning(name, kind), width="content")
 
 
 def said(result: Result) -> tuple[Verdict, dict[str, str]]:
     key = result.run.key, result.run.data.id, result.run.algorithm.title, "verdict"
-    return remember(key, lambda: (verdict(result), class_figures(result)))
+    return remember(key, lambda: (verdict(result), further_figures(result)))
 
 
 class VerdictPlaces:
@@ -121,7 +133,7 @@ class VerdictPlaces:
 
     def __init__(self, result: Result, scores: Place, remarks: Place) -> None:
         self.result, self.shown = result, False
-        self.metric = scores.empty() if result.accuracy is not None else None
+        self.metric = scores.empty() if result.score is not None else None
         self.words, self.notes = scores.empty(), remarks.empty()
         if is_fitted(result.run.unadapted()):
             self.fill()
@@ -136,13 +148,15 @@ class VerdictPlaces:
         words = f":orange[{literal(found.finding)}]" if found.warning else literal(found.finding)
         notes = [found.detail] if found.detail else []
         notes += [f"{name}: {value}." for name, value in figures.items()]
-        self._draw(f"{baseline.accuracy or 0:.1%}", words, notes)
+        self._draw(result.run.kind.score.text(baseline.score or 0), words, notes)
         self.shown = True
 
     def _draw(self, accuracy: str, words: str, notes: list[str]) -> None:
         result, rounds = self.result, self.result.model.n_iter_
         if self.metric:
-            self.metric.metric(NOT_ADAPTED, accuracy, help=MEANINGS[NOT_ADAPTED], width="content")
+            self.metric.metric(
+                NOT_ADAPTED, accuracy, help=meaning(NOT_ADAPTED, result.run.kind), width="content"
+            )
         cost = f"({count_of(rounds, 'round')} in {result.seconds:.2f} s)".replace(" ", "\N{NBSP}")
         self.words.markdown(f"{words} :gray[{cost}]", width="stretch")
         with self.notes:
@@ -199,7 +213,8 @@ def _await_umap() -> None:
 
 def ablation(result: Result, report: Report, meanwhile: Callable[[], None]) -> dict[str, float]:
     """What leaving out each part changes. `meanwhile` runs while the fits use the other cores."""
-    run, score = result.run, _ablated_score(result)
+    run, measure = result.run, _ablated_score(result)
+    score = measure.name
     if (changes := recall((run.key, "ablation"))) is not None:
         meanwhile()
         return changes
@@ -209,16 +224,16 @@ def ablation(result: Result, report: Report, meanwhile: Callable[[], None]) -> d
         meanwhile=meanwhile,
     )
     scores = {row.variant: getattr(row, score) for row in table.itertuples() if not row.error}
-    if rung := scaled_rung(run) if result.accuracy is None else best(ladder(run)):
+    if rung := scaled_rung(run) if result.score is None else best(ladder(run)):
         scores[rung_name(rung)] = getattr(rung, score)
-    changes = {name: shown_difference(v, getattr(result, score)) for name, v in scores.items()}
+    changes = {name: measure.difference(v, getattr(result, score)) for name, v in scores.items()}
     if not any(row.error for row in table.itertuples()):
         keep((run.key, "ablation"), changes)
     return changes
 
 
-def _ablated_score(result: Result) -> str:
-    return "consistency" if result.accuracy is None else "accuracy"
+def _ablated_score(result: Result) -> Score:
+    return CONSISTENCY if result.score is None else result.run.kind.score
 
 
 def show_ablation(result: Result, place: Place, report: Report, first: Callable[[], None]) -> None:

@@ -18,6 +18,7 @@ from dalab.data.values import values_of
 from dalab.plots.classes import class_accuracy, confusion_matrix
 from dalab.plots.rounds import term_curves
 from dalab.plots.thumbnails import has_pictures, thumbnails
+from dalab.plots.values import histograms, predicted_against_true
 from dalab.reports.decisions import source_trust
 from dalab.reports.verdict import headline
 from dalab.runs import inspection
@@ -57,7 +58,8 @@ def show_samples(result: Result) -> None:
     shown = picked(result.run)[::-1]  # the target's rows come last
     if not len(shown):
         shown = inspection.least_sure(result, PAGE)
-        st.caption("The least sure predictions. Click a point, or draw around several, for others.")
+        which = "least sure" if result.run.classes else "most changed or most extreme"
+        st.caption(f"The {which} predictions. Click a point, or draw around several, for others.")
     elif len(shown) > PAGE:
         with st.container(horizontal=True, vertical_alignment="center"):
             start = PAGE * (st.pagination(math.ceil(len(shown) / PAGE), key="sample-page") - 1)
@@ -69,6 +71,7 @@ def show_samples(result: Result) -> None:
         name: st.column_config.ImageColumn(width=120 if " " in name else None) for name in images
     }
     columns["confidence"] = st.column_config.NumberColumn(format="%.2f")
+    columns |= dict.fromkeys(("low", "high"), st.column_config.NumberColumn(format="%.4g"))
     st.dataframe(
         pd.DataFrame(rows), column_config=columns, hide_index=True, row_height=42, placeholder=""
     )
@@ -82,10 +85,11 @@ def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
         "domain": domain.name,
         "id": str(domain.row_ids[index]),
         "true": _class(data, sample.row),
-        "predicted": data.class_name(sample.predicted) if sample.rounds else "",
-        "confidence": sample.confidence,
+        "predicted": data.short_name(sample.predicted) if sample.rounds else "",
+        **sample.certainty,
         "in each round": ", then ".join(
-            f"{data.class_name(label)} ×{len(list(run))}" for label, run in groupby(sample.rounds)
+            f"{name} ×{len(list(run))}"
+            for name, run in groupby(map(data.short_name, sample.rounds))
         ),
     }
     for when, near in ("before", sample.before), ("after", sample.after):
@@ -103,7 +107,7 @@ def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
 
 def _class(data: Dataset, row: Row) -> str:
     domain, index = row
-    return data.class_name(None if domain.y is None else domain.y[index])
+    return data.short_name(None if domain.y is None else domain.y[index])
 
 
 def show_classes(result: Result, baseline: Result) -> None:
@@ -120,6 +124,18 @@ def show_classes(result: Result, baseline: Result) -> None:
             figure = draw(run.data, counts, result.accuracy is not None, lit)
             chart(figure.update_layout(uirevision=str(hash(run))), name, on_pick=highlight)
     st.caption("Click a cell or a bar to light up its samples in the picture.")
+
+
+def show_values(result: Result) -> None:
+    run, (left, right) = result.run, st.columns(2)
+    with left.container(key="against-true"):
+        figure = predicted_against_true(result, solve_cached(run.unadapted()), picked(run))
+        chart(figure, "predicted-against-true", on_pick=picker(run))
+    _, y, domain = run.pack()
+    sets = {"sources": y[domain > 0], "target, predicted": result.predictions}
+    with right.container(key="values"):
+        chart(histograms(sets, "Labels and predictions"), "labels")
+    st.caption("Click a point, or draw around several, to light them up in the picture.")
 
 
 def show_terms(result: Result) -> None:

@@ -32,8 +32,9 @@ def show_task(run: Run) -> None:
         return ", ".join(map(named, names[:NAMED])) + more
 
     sources, targets = ("s" * bool(names[1:]) for names in (run.sources, run.targets))
+    what = f"{len(run.classes)} classes" if run.classes else "a number"
     st.html(
-        f'<p class="task">Learn {len(run.classes)} classes from the source{sources} '
+        f'<p class="task">Learn {what} from the source{sources} '
         f"{side(run.sources)}, to label the target{targets} {side(run.targets)}.</p>"
     )
 

@@ -12,3 +12,19 @@ if (!window.dalabKeys) {
     if (asking() && event.target.closest("[role=option]")) setTimeout(() => document.activeElement.blur(), 50);
   }, { capture: true });
 }
+
+// After a typed number, the next question's box takes the focus.
+if (!window.dalabNumbers) {
+  window.dalabNumbers = true;
+  const BOX = '.st-key-choices [class*="st-key-number-"] input';
+  addEventListener("keydown", ({ key, target }) => {
+    if (key !== "Enter" || !target.matches?.(BOX)) return;
+    const watch = new MutationObserver(() => {
+      const next = document.querySelector(BOX);
+      if (!next || next === target) return;
+      watch.disconnect();
+      if ([document.body, target].includes(document.activeElement)) next.focus();
+    });
+    watch.observe(document.body, { subtree: true, childList: true });
+  }, { capture: true });
+}

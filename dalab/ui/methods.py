@@ -1,13 +1,18 @@
 """The methods that a visitor may choose. A name from the browser is only ever looked up here."""
 
+from functools import cache
+
 from dalab import serve
+from dalab.data.kinds import KINDS, LabelKind
 from dalab.errors import InputError
 from dalab.runs.estimators.method import Method
 from dalab.runs.estimators.registry import METHODS
 
 
-def offered() -> dict[str, Method]:
-    return {method.id: method for method in [*serve.added, *map(Method.of, METHODS)]}
+def offered(kind: LabelKind | None = None) -> dict[str, Method]:
+    """All, or those that can predict that kind of label."""
+    methods = [*serve.added, *map(Method.of, METHODS)]
+    return {method.id: method for method in methods if not kind or method.suits(kind)}
 
 
 def find(name: str) -> Method:
@@ -17,5 +22,7 @@ def find(name: str) -> Method:
     raise InputError(f"No method is named {name!r}. Choose one in the sidebar.")
 
 
-def parameter_names() -> set[str]:
-    return {name for method in offered().values() for name in method.parameters()}
+@cache
+def parameter_names() -> frozenset[str]:
+    suited = (m.suited_to(kind) for kind in KINDS.values() for m in offered(kind).values())
+    return frozenset(name for method in suited for name in method.parameters())

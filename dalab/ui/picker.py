@@ -29,7 +29,7 @@ def pick_run() -> Run:
     data = pick_data()
     with st.sidebar:
         pick_task(data)
-        _pick_preset(data, _pick_method(one("method", default_method(data))).id)
+        _pick_preset(data, _pick_method(data).id)
         run = run_in(choices(), data)
         _pick_parameters(run)
     choose(query_for(run))
@@ -57,9 +57,16 @@ def _take_linked_answers(run: Run) -> None:
         st.toast("The link's answers are for other rows, and were ignored.")
 
 
+def method_in(query: Query, data: Dataset) -> str:
+    """One that cannot predict this data's kind of label gives way to the default."""
+    name = (query.get("method") or [default_method(data)])[0]
+    unsuited = methods.offered().keys() - methods.offered(data.label_kind).keys()
+    return default_method(data) if name in unsuited else name
+
+
 def run_in(query: Query, data: Dataset) -> Run:
     """The run that a URL's query describes."""
-    method = methods.find((query.get("method") or [default_method(data)])[0])
+    method = methods.find(method_in(query, data))
     preset = query.get("preset") == ["paper"] and has_preset(method.id, data.id)
     run = Run(data, *task_in(query, data), method, preset=preset)
     for name in run.algorithm.parameters():
@@ -173,14 +180,14 @@ def pick_task(data: Dataset) -> None:
         )  # fmt: skip
 
 
-def _pick_method(name: str) -> Method:
+def _pick_method(data: Dataset) -> Method:
     def apply(id_: str) -> None:
         choose(without(*methods.parameter_names()) | {"method": [id_]})
 
-    offered = methods.offered()
+    offered, name = methods.offered(data.label_kind), method_in(choices(), data)
     known = offered.get(name) or offered.get(name.strip().lower())
     titles = {id_: method.title for id_, method in offered.items()}
-    help = literal(known.summary()) if known else None
+    help = literal(known.suited_to(data.label_kind).summary()) if known else None
     widgets.select("method", "Method", titles, known and known.id, apply, help=help)
     return methods.find(name)
 

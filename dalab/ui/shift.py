@@ -1,10 +1,12 @@
 """The parts of the Shift page."""
 
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
 from dalab.plots.shift import targets_side_by_side
-from dalab.reports.outlook import LIKELY, percent_range
+from dalab.reports.outlook import likely
 from dalab.reports.shift import size_name
 from dalab.reports.tables import to_csv
 from dalab.runs.run import Run
@@ -32,7 +34,7 @@ def pick_shift(run: Run) -> Shift:
 def show_figures(shift: Shift) -> None:
     """How much has changed, and what to expect."""
     with st.spinner("Measuring the shift"):
-        size, estimate = size_name(shift), percent_range(shift.estimate)
+        size, estimate = size_name(shift), shift.run.kind.score.span(shift.estimate)
     figures = {
         "Size of the shift": (
             size,
@@ -43,11 +45,11 @@ def show_figures(shift: Shift) -> None:
         "Rows outside the sources": (
             f"{shift.outside:.0%}",
             "of the target",
-            "They lie in regions that no source row covers, so the classifier extrapolates there.",
+            "They lie in regions that no source row covers, so a model extrapolates there.",
         ),
-        LIKELY: (
+        likely(shift.run.kind): (
             estimate,
-            f"AutoDA has about {shift.source_accuracy:.0%} on the sources",
+            f"AutoDA has about {shift.run.kind.score.rough(shift.source_score)} on the sources",
             "AutoDA's, before any answers. The range holds about nine times in ten.",
         ),
     }
@@ -94,10 +96,8 @@ def show_unfamiliar(shift: Shift) -> None:
 
 def show_tables(shift: Shift) -> None:
     run, target = shift.run, f", {shift.target!r}" if len(shift.run.targets) > 1 else ""
-    files = {
-        "columns.csv": lambda: to_csv(shift.columns.reset_index()),
-        "shares.csv": lambda: to_csv(shift.shares.reset_index()),
-    }
+    tables = {name: getattr(shift, name) for name in ("columns", "shares") if name in shift.TABLES}
+    files = {f"{name}.csv": partial(to_csv, table.reset_index()) for name, table in tables.items()}
     with st.expander("Download or repeat this", icon=":material/terminal:"):
         python = run.python(f"shift = dalab.diagnose(run{target})")
         take_away(run.command("diagnose"), python, files=files)

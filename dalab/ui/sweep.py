@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from dalab.data.kinds import SCORES
 from dalab.methods.params import Value
 from dalab.plots.sweeps import curves, heat_map
 from dalab.reports.tables import task_means
 from dalab.runs.run import Run, show
 from dalab.studies.designs import Grid, sweep_trials
 from dalab.studies.seeds import seed_count
-from dalab.studies.trial import SCORES, Trial
+from dalab.studies.trial import Trial
 from dalab.ui import state, widgets
 from dalab.ui.charts import chart
 from dalab.ui.picker import open_in, query_for
@@ -66,7 +67,8 @@ def _pick_values(run: Run, name: str, count: int) -> list[Value]:
 
 def draw(table: pd.DataFrame, runs: Sequence[Run], grid: Grid, score: str, final: bool) -> None:
     """True accuracy beside the label-free score. Once final, a click opens a run in Explore."""
-    shown = ["accuracy", score] if table.accuracy.notna().any() else [score]
+    main = runs[0].kind.score.name
+    shown = [main, score] if table[main].notna().any() else [score]
     offered = st.container(key="offered" if final else None)
     for column, name in zip(st.columns(len(shown)), shown, strict=True):
         if len(grid) == 1:
@@ -92,15 +94,15 @@ def draw(table: pd.DataFrame, runs: Sequence[Run], grid: Grid, score: str, final
 
 def _offer_runs(rows: pd.DataFrame, trials: Sequence[Trial], grid: Grid, score: str) -> None:
     """A mean is no single run, so each of its runs gets a button."""
-    st.caption(
-        f"{SCORES[score].capitalize()} at {_words(trials[rows.index[0]].run, grid)}. Open one:"
-    )
+    st.caption(f"{SCORES[score].heading} at {_words(trials[rows.index[0]].run, grid)}. Open one:")
     with st.container(horizontal=True):
         for i, row in rows.dropna(subset=score).iterrows():
             seed = f", seed {row.seed}" if "seed" in row else ""
             opened = partial(state.go, "explore", query_for(trials[i].run))
             widgets.button(
-                literal(f"{row.task}{seed}: {row[score]:.1%}"), f"open-{score}-{i}", opened
+                literal(f"{row.task}{seed}: {SCORES[score].text(row[score])}"),
+                f"open-{score}-{i}",
+                opened,
             )
 
 
@@ -122,10 +124,12 @@ def offer_tuning(table: pd.DataFrame, run: Run, grid: Grid, score: str) -> None:
     if several:
         where = f"Over the {tasks} tasks, the" if len(grid) > 1 else f"On {literal(run.task)}, the"
     words = f"{where} label-free score picks **{_words(tuned, grid)}**."
-    accuracy = task_means(rows, list(grid), "accuracy")[0]
-    if best in accuracy.index:
-        words += f" It scores {accuracy[best]:.1%}{' on average' if tasks > 1 else ''};"
-        words += f" choosing with the labels would give {accuracy.max():.1%}."
+    main = run.kind.score
+    true = task_means(rows, list(grid), main.name)[0]
+    if best in true.index:
+        top = main.sign * (main.sign * true).max()
+        words += f" It scores {main.text(true[best])}{' on average' if tasks > 1 else ''};"
+        words += f" choosing with the labels would give {main.text(top)}."
     with st.container(horizontal=True, vertical_alignment="center"):
         values = {name: [show(tuned.settings[name])] for name in grid}
         widgets.button(

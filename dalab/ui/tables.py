@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dalab.data.kinds import CONSISTENCY, Score, kind_of
 from dalab.reports.task_names import legend, short_names
 from dalab.studies.seeds import seed_count
 from dalab.ui.text import literal
@@ -14,7 +15,7 @@ CHARACTERS, NARROWEST = 125, 7
 LONGEST_TASK = 24  # characters; longer names are shortened
 
 
-def show_percentages(table: pd.DataFrame) -> None:
+def show_percentages(table: pd.DataFrame, style: str = "%.1f") -> None:
     """Tasks down the side. Columns under one heading stay together, and none is out of view."""
     room = CHARACTERS - min(table.index.str.len().max(), CHARACTERS // 3)
     parts: list[list[Any]] = [[]]
@@ -27,7 +28,7 @@ def show_percentages(table: pd.DataFrame) -> None:
             used = 0
         parts[-1].append(heading)
         used += width
-    number = st.column_config.NumberColumn(format="%.1f")
+    number = st.column_config.NumberColumn(format=style)
     for headings in parts:
         part = table[headings]
         columns: Any = {0: st.column_config.TextColumn("Task", pinned=True)}
@@ -38,24 +39,28 @@ def show_percentages(table: pd.DataFrame) -> None:
 
 def show_grid(table: pd.DataFrame, across: str) -> None:
     """A study's scores, with tasks down the side. Tasks without labels show their consistency."""
-    labelled = table.task.isin(table.task[table.accuracy.notna()])
+    main = kind_of(table).score
+    labelled = table.task.isin(table.task[table[main.name].notna()])
     for rows, score, caption in (
-        (table[labelled], "accuracy", "Target accuracy, in percent"),
-        (table[~labelled], "consistency", "Targets without labels: consistency, in percent"),
+        (table[labelled], main, f"Target {main.title}{main.scale}"),
+        (table[~labelled], CONSISTENCY, "Targets without labels: consistency, in percent"),
     ):
-        if rows[score].notna().any():
+        if rows[score.name].notna().any():
             _show_scores(rows, across, score, caption)
 
 
-def _show_scores(rows: pd.DataFrame, across: str, score: str, caption: str) -> None:
-    grid = 100 * rows.pivot_table(score, "task", across, sort=False)
+def _show_scores(rows: pd.DataFrame, across: str, score: Score, caption: str) -> None:
+    means = rows.pivot_table(score.name, "task", across, sort=False)
+    grid = score.factor * means
     if seed_count(rows) > 1:
-        deviations = 100 * rows.pivot_table(score, "task", across, "std", sort=False)
-        spreads = deviations.reindex_like(grid).map(lambda d: "" if pd.isna(d) else f" ± {d:.1f}")
-        grid = grid.map(lambda mean: "" if pd.isna(mean) else f"{mean:.1f}") + spreads
+        deviations = rows.pivot_table(score.name, "task", across, "std", sort=False)
+        spreads = deviations.reindex_like(grid).map(
+            lambda d: "" if pd.isna(d) else f" ± {score.figure(d)}"
+        )
+        grid = means.map(lambda mean: "" if pd.isna(mean) else score.figure(mean)) + spreads
         caption += f": mean ± deviation over {seed_count(rows)} seeds"
     if grid.index.str.len().max() > LONGEST_TASK:
         caption += f". {literal(legend(grid.index))}"
         grid = grid.rename(index=short_names(grid.index))
     st.caption(caption)
-    show_percentages(grid)
+    show_percentages(grid, "%.1f" if score.scale else "%.4g")

@@ -17,6 +17,7 @@ from dalab.runtime.files import cache_folder
 # Where the page has what Python has as a keyword.
 CONTROLS = {
     "label_column": "Label column",
+    "label_kind": "Label kind",
     "domain_column": "Domain column",
     "ignore_columns": "Feature columns",
     "keep_columns": "Columns to keep",

@@ -73,7 +73,7 @@ def picture(
 
     if len(picked) or ringed:
         return draw()
-    names = tuple(data), tuple(map(data.class_name, data.classes))
+    names = tuple(data), tuple(data.group_names)
     return remember((run.key, names, run.sources, run.targets, kind, by, height), draw)
 
 

@@ -13,7 +13,7 @@ from scipy import stats
 import dalab
 from dalab.core.two_sample import Discrepancy, kolmogorov_smirnov
 from dalab.reports.shift import size_name, what_to_expect, where
-from dalab.reports.verdict import class_figures, verdict
+from dalab.reports.verdict import further_figures, verdict
 
 
 def run_on(X, y, domain, method="auto"):
@@ -211,7 +211,7 @@ def test_a_constant_answer_is_no_gain():
     result = dalab.solve(run)
     assert result.accuracy > dalab.solve(run.source_only()).accuracy
     assert "collapse to one class: “no”" in said(run) and "gained" not in said(run)
-    figures = class_figures(result)
+    figures = further_figures(result)
     assert figures["Balanced accuracy"].startswith("50.0%") and "AUC" in figures
 
 

@@ -1,4 +1,4 @@
-"""The label column as classes. The sources' cells alone decide what those are."""
+"""The label column as classes or as numbers. The sources' cells alone decide what those are."""
 
 import re
 from collections import Counter
@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from dalab.data import limits
+from dalab.data.kinds import CLASSES, KINDS, NUMBERS, LabelKind
 from dalab.data.matrices import Array
+from dalab.data.tables.amounts import FEW, Amounts, AsNumbers
 from dalab.data.tables.columns import Tables, titles
 from dalab.data.tables.domains import DomainRows
+from dalab.data.tables.roles import Roles
 from dalab.data.tables.spelling import NUMBER, WHOLE, Vocabulary, as_number, is_missing_marker
 from dalab.data.tables.value_labels import Coding, ValueLabels
 from dalab.errors import InputError, listed
-
-FEW = 20  # up to this many distinct numbers are classes, and never a continuous label
 
 Classes = dict[str, dict[str, Any]]  # for each domain, each cell's class or None
 
@@ -29,17 +30,29 @@ class Labels:
     cells: Mapping[str, tuple[list[str], Array]]  # the different cells, and each row's index
     counts: Mapping[str, Counter[str]]
     value_labels: Mapping[str, ValueLabels]
+    amounts: Amounts
+    asked: LabelKind | None
 
     @classmethod
-    def of(cls, tables: Tables, parts: Sequence[DomainRows], key: str) -> Labels:
+    def of(
+        cls, tables: Tables, parts: Sequence[DomainRows], roles: Roles, kind: str | None
+    ) -> Labels:
         cells, counts, value_labels = {}, {}, {}
+        parts = [part for part in parts if roles.label in tables[part.table].columns]
         for part in parts:
-            if column := tables[part.table].columns.get(key):
-                stored = column.codes or column
-                cells[part.name] = stored.distinct[0], stored.distinct[1][part.rows]
-                counts[part.name] = stored.counts(part.rows)
-                value_labels[part.name] = column.value_labels or {}
-        return cls(titles(tables)[key], cells, counts, value_labels)
+            column = tables[part.table].columns[roles.label]
+            stored = column.codes or column
+            cells[part.name] = stored.distinct[0], stored.distinct[1][part.rows]
+            counts[part.name] = stored.counts(part.rows)
+            value_labels[part.name] = column.value_labels or {}
+        amounts, title = (
+            Amounts(tables, parts, roles.label, roles.features),
+            titles(tables)[roles.label],
+        )
+        return cls(title, cells, counts, value_labels, amounts, KINDS.get(kind or ""))
+
+    def kind(self, sources: Collection[str]) -> LabelKind:
+        return self.asked or (NUMBERS if self.amounts.are_numbers(sources) else CLASSES)
 
     def _read(self, deciding: Collection[str]) -> tuple[Classes, dict[str, Counter[str]]]:
         """By domain: each stored cell's text, with value labels as the `deciding` domains have
@@ -57,6 +70,8 @@ class Labels:
 
     def labelled_fractions(self) -> dict[str, float]:
         """The fraction of each domain's rows that seem labelled, before the sources are known."""
+        if self.asked is NUMBERS or (not self.asked and self.amounts.seem_continuous()):
+            return self.amounts.labelled_fractions()
         by_domain = self._read(self.counts)[1]
         occurrences = Counter(cell for counts in by_domain.values() for cell in counts)
         varied = [
@@ -78,15 +93,18 @@ class Labels:
             fractions[domain] = sum(counts[cell] for cell in known) / counts.total()
         return fractions
 
-    def classes(self, sources: Collection[str]) -> tuple[Classes, list[str]]:
-        """Each cell's class, and notes on merged spellings and on what was taken as no label."""
+    def classes(self, sources: Collection[str]) -> tuple[Classes | AsNumbers, list[str]]:
+        """Each cell's class, or how the numbers are read. With it, notes on merged spellings and on
+        what was taken as no label."""
+        if self.kind(sources) is NUMBERS:
+            return self.amounts.read(sources)
         texts, by_domain = self._read(sources)
         own = [counts for domain, counts in by_domain.items() if domain in sources]
         names, where = Vocabulary.of(own), f"Column {self.title!r}"
         if _is_continuous(sum(own, Counter[str]())):
             raise InputError(
-                f"{where} has {len(names.spelled):,} different values, so it looks continuous. "
-                "dalab predicts classes: group the values, or name another column (label_column=)."
+                f"{where} has {len(names.spelled):,} different values, too many for classes. "
+                "Read it as a number (label_kind=), or name another column (label_column=)."
             )
         limits.check(len(names.spelled), limits.MAX_CLASSES, "classes", where)
         convert = _number_type(list(names))
@@ -106,6 +124,8 @@ class Labels:
                 if convert and name and _is_like(name, convert):
                     found[text] = convert(as_number(name))
             classes[domain] = {cell: found[text] for cell, text in texts[domain].items()}
+        if convert and len(names.spelled) > FEW and not self.asked:
+            notes.append(f"{where} is read as {len(names.spelled)} classes, and not as a number.")
         notes += names.notes(self.title, used)
         if markers := [repr(name) for name in names if is_missing_marker(name)]:
             notes.append(
@@ -119,7 +139,9 @@ class Labels:
         numbers: dict[object, int] = {None: -1}
         return np.array([numbers.setdefault(classes.get(c), len(numbers)) for c in cells])[codes]
 
-    def y(self, domain: str, classes: Classes) -> Array | None:
+    def y(self, domain: str, classes: Classes | AsNumbers) -> Array | None:
+        if isinstance(classes, AsNumbers):
+            return self.amounts.y(domain, classes)
         found = classes.get(domain, {})
         if all(value is None for value in found.values()):
             return None

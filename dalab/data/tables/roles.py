@@ -49,6 +49,11 @@ def _could_be_classes(columns: Sequence[Column]) -> bool:
     return 1 < count_distinct(columns) <= max(2, rows / 3)
 
 
+def _could_be_amounts(tables: Tables, key: str) -> bool:
+    columns = columns_of(tables, key)
+    return is_numeric(columns) and not reason_to_exclude(tables, key)
+
+
 def _role_candidates(tables: Tables) -> list[str]:
     """The columns that may be the label or the domain: the annotations, or else all."""
     annotations = frozenset[str]().union(*(table.annotations for table in tables))
@@ -94,11 +99,13 @@ def label_candidates(tables: Tables, domain: str | None) -> list[str]:
     ]
     possible = named or [key for key in rest if _could_be_classes(columns_of(tables, key))]
     # A column that a whole file lacks is what an unlabelled target looks like.
-    lacking = [
+    absent = [
         key
-        for key in possible
+        for key in named or rest
         if any(key not in t.columns or t.columns[key].is_blank for t in tables)
     ]
+    lacking = [key for key in absent if key in possible]
+    lacking = lacking or [key for key in absent if _could_be_amounts(tables, key)]
     possible = lacking if lacking and tables[0].has_header else possible
     textual = [key for key in possible if not is_numeric(columns_of(tables, key))]
     if len(textual) == 1 and not tables[0].has_header:

@@ -6,6 +6,7 @@ from itertools import filterfalse
 
 from dalab.data.matrices import Array
 from dalab.data.tables import leakage
+from dalab.data.tables.amounts import AsNumbers
 from dalab.data.tables.columns import Tables
 from dalab.data.tables.domains import DomainRows
 from dalab.data.tables.labels import Classes, Labels
@@ -21,6 +22,7 @@ class ColumnFacts:
     # For each column that could copy the label for some choice of sources: its values, by domain.
     possible_copies: dict[str, dict[str, Array]]
     empty_in: dict[str, set[str]]  # for each column that is empty in some domains: their names
+    removable: list[str]  # the columns that the user did not ask to keep
 
     @classmethod
     def of(
@@ -28,7 +30,7 @@ class ColumnFacts:
     ) -> ColumnFacts:
         keys = [key for key in roles.features if key not in roles.kept]
         found = _possible_copies(tables, parts, labels, keys)
-        facts = cls({key: {} for key in keys if key in found}, {})
+        facts = cls({key: {} for key in keys if key in found}, {}, keys)
         for part in parts:
             columns = tables[part.table].columns
             for key in filter(columns.__contains__, roles.features):
@@ -40,11 +42,17 @@ class ColumnFacts:
         return facts
 
     def unusable(
-        self, sources: Collection[str], targets: Collection[str], labels: Labels, classes: Classes
+        self,
+        sources: Collection[str],
+        targets: Collection[str],
+        labels: Labels,
+        classes: Classes | AsNumbers,
     ) -> dict[str, str]:
         """The columns to leave out of this task, each with the reason."""
         found = {}
-        if self.possible_copies:
+        if isinstance(classes, AsNumbers):
+            found = dict.fromkeys(labels.amounts.copies(sources, classes, self.removable), A_COPY)
+        elif self.possible_copies:
             y = {name: labels.numbered(name, classes[name]) for name in sources if name in classes}
             for key, values in self.possible_copies.items():
                 if leakage.is_copy([(values[name], y[name]) for name in y if name in values]):

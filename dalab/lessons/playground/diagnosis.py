@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from dalab.data.plane import SLIDERS, Plane
-from dalab.reports.outlook import percent_range
 from dalab.runs.result import solve_cached
 from dalab.runs.run import Run
 from dalab.runs.shift import diagnose
@@ -31,6 +30,6 @@ def diagnosis_line(plane: Plane, run: Run) -> Line:
     words = (
         f"Your shift: {' + '.join(made) or 'none'}. Without the target's labels, the diagnosis "
         f"finds **{kind}**. It expects the method that acts on it, AutoDA, to get "
-        f"{percent_range(shift.estimate)}. That gets {accuracy:.0%}, {outcome}."
+        f"{shift.run.kind.score.span(shift.estimate)}. That gets {accuracy:.0%}, {outcome}."
     )
     return Line(words, shift.sentence, fooled)

@@ -73,7 +73,7 @@ def _panel(
         rounds.append({
             "regions": picture,
             "labels": _packed(labels),
-            "accuracy": f"{truth.accuracy(labels):.1%}",
+            "accuracy": f"{truth.score(labels):.1%}",
             "errors": int(np.sum(~truth.right(labels))),
             "links": {style: _packed(ends, 0.001) for style, ends in drawing.links.items()},
             "weights": None if drawing.weights is None else _packed(drawing.weights, 0.01),

@@ -44,7 +44,7 @@ class Step:
     """What a method yields in each round."""
 
     embed: Embedder
-    classifier: Classifier
+    classifier: Any  # a `Classifier`, or for a regressor what predicts numbers
     labels: Array  # of the problem's target rows
     terms: dict[str, float] = field(default_factory=dict)
     eta: float | None = None
@@ -54,6 +54,7 @@ class Step:
     own_classifiers: Mapping[int, Classifier] = field(default_factory=dict)
     classifies_input: bool = False  # the classifiers read the scaled rows, not the embedded ones
     calibrated: bool = False  # their probabilities were calibrated on held-out source rows
+    values: Array | None = None  # a regressor's predictions; `labels` are then bins
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Round:
     """One entry of `history_`."""
 
     number: int
-    labels: Array  # the pseudo-labels of the target rows, in the caller's order
+    labels: Array  # the target rows' pseudo-labels or predicted values, in the caller's order
     changed: float | None  # the fraction of them that differs from the round before
     terms: dict[str, float]  # each weighted term of the objective
     eta: float | None
@@ -97,6 +98,7 @@ class Adapter(AsNetworkMixin, _Declared):
     # What a parameter that is left at "auto" comes to on most data.
     usual: ClassVar[Mapping[str, float]] = {}
     usual_axes: ClassVar[int] = 1024  # for n_axes="auto", unless k is larger
+    fixed: ClassVar[Sequence[str]] = ()  # inherited parameters that have no effect on it
     repels: ClassVar[bool] = False  # whether a term pushes all unlike classes apart
 
     preprocess: Preprocess = "auto"
@@ -121,6 +123,8 @@ class Adapter(AsNetworkMixin, _Declared):
         its default, and left out if no control suits it."""
         hints, found = get_type_hints(cls, include_extras=True), {}
         for name, keyword in inspect.signature(cls).parameters.items():
+            if name in cls.fixed:
+                continue
             declared = [
                 p for p in getattr(hints.get(name), "__metadata__", ()) if isinstance(p, Param)
             ]
@@ -173,7 +177,9 @@ class Adapter(AsNetworkMixin, _Declared):
         X = self._rows(X, reset=True)
         n_rows = X.shape[0]
         y = as_labels(y, n_rows)
-        domain = infer_domains(y) if sample_domain is None else check_domains(sample_domain, n_rows)
+        domain = (
+            self._domains_of(y) if sample_domain is None else check_domains(sample_domain, n_rows)
+        )
         if sample_domain is None and domain.min() > 0:
             X, y, domain = X[np.tile(np.arange(n_rows), 2)], np.r_[y, y], np.r_[domain, -domain]
             missing = None
@@ -181,23 +187,36 @@ class Adapter(AsNetworkMixin, _Declared):
             raise InputError(
                 "A fit needs source rows (sample_domain above 0) and target rows (below 0)."
             )
-        self.classes_, codes = encode_labels(y, domain > 0)
-        method.classes_ = self.classes_
         with own_threads():
-            scaling, seed = self.input_scaling, method.random_state
-            problem = prepare_problem(X, codes, domain, scaling, seed, missing)
+            problem = self.prepare(X, y, domain, self.input_scaling, method.random_state, missing)
+            method.classes_ = self.classes_
             self.chosen_ = {
-                name: defaults.follow(name, usual, problem, self.repels)
-                for name, usual in self.usual.items()
+                name: defaults.follow(name, usual, problem, method.repels)
+                for name, usual in method.usual.items()
                 if getattr(method, name) == AUTO
             }
             self.scalers_, self.reduction_ = dict(problem.scalers), problem.reduction
             self._iterate(method.set_params(**self.chosen_), problem, callback)
-        codes[problem.order[problem.target]] = self._step.labels
-        self.transduction_ = self.classes_[codes[:n_rows]]
+        self.transduction_ = self._of_all_rows(problem)[np.argsort(problem.order)][:n_rows]
         return self
 
-    def _checked(self) -> Self:
+    def prepare(
+        self, X: Rows, y: Array, domain: Array, recipe: str, seed: int, missing: Any
+    ) -> Problem:
+        """The problem that a fit solves. It sets `classes_`."""
+        self.classes_, codes = encode_labels(y, domain > 0)
+        return prepare_problem(X, codes, domain, recipe, seed, missing)
+
+    def _domains_of(self, y: Array) -> Array:
+        return infer_domains(y)
+
+    def _of_all_rows(self, problem: Problem) -> Array:
+        return self.classes_[np.r_[problem.y, self._step.labels]]
+
+    def _rounds(self, method: Adapter, problem: Problem) -> Iterator[Step]:
+        return method._steps(problem)
+
+    def _checked(self) -> Adapter:
         """A copy whose parameters are valid, plain values."""
         given = self.get_params(deep=False)
         if isinstance(self.random_state, np.random.RandomState):
@@ -217,9 +236,10 @@ class Adapter(AsNetworkMixin, _Declared):
         self.history_: list[Round] = []
         self.stop_reason_ = "converged"
         previous = None
-        for number, step in enumerate(islice(method._steps(problem), limit), 1):
+        for number, step in enumerate(islice(self._rounds(method, problem), limit), 1):
             changed = None if previous is None else float(np.mean(step.labels != previous))
-            previous, labels = step.labels, self.classes_[step.labels[as_given]]
+            previous = step.labels
+            labels = (self.classes_[step.labels] if step.values is None else step.values)[as_given]
             entry = Round(
                 number, labels, changed, step.terms, step.eta, step.embed, step.own_embeds
             )
@@ -269,7 +289,7 @@ class Adapter(AsNetworkMixin, _Declared):
     def fit_transform(self, X: Any, y: Any, sample_domain: Any = None) -> Array:
         self.fit(X, y, sample_domain)
         if sample_domain is None:
-            domain = infer_domains(as_labels(y, len(self.transduction_)))
+            domain = self._domains_of(as_labels(y, len(self.transduction_)))
             sample_domain = domain if domain.min() < 0 else None
         return self._embed(X, sample_domain, None)
 

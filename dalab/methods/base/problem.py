@@ -34,6 +34,7 @@ class Problem:
     order: Array  # the caller's row number of each row
     reduction: Reduction | None = None  # of very wide rows, before they are scaled
     missing: Any = None  # a sparse mask of the imputed cells of `X`
+    values: Array | None = None  # the source rows' labels if those are numbers; `y` is their bins
 
     @property
     def source(self) -> slice:
@@ -83,6 +84,7 @@ class Problem:
                 key=(self.key, *dropped),
                 X=self.X[rows],
                 y=self.y[rows[rows < len(self.y)]],
+                values=None if self.values is None else self.values[rows[rows < len(self.y)]],
                 domains=domains,
                 order=self.order[rows],
                 missing=None if self.missing is None else self.missing[rows],
@@ -128,20 +130,27 @@ class Problem:
 
 
 def prepare_problem(
-    X: Rows, y: Array, domain: Array, recipe: str, seed: int, missing: Any = None
+    X: Rows,
+    y: Array,
+    domain: Array,
+    recipe: str,
+    seed: int,
+    missing: Any = None,
+    values: Array | None = None,
 ) -> Problem:
-    """Sort the rows by a hash of their values, and scale them. `y` is -1 on target rows."""
+    """Sort the rows by a hash of their values, and scale them. `y` is -1 on target rows. Labels
+    that are numbers come as `values`, which are 0 there."""
     centres = recipe not in ("none", "unit", "histogram")
     offsets = large_offsets(X, np.flatnonzero(domain > 0)) if centres else None
     X, memo = as_rows(single(X, offsets)), fit_memo()
     hashes = row_hashes(X, seed)
     missing = None if missing is None or is_wide(X) else sparse.csr_array(missing, X.shape, bool)
     parts = hashes, y, domain, *(() if missing is None else missing.nonzero())
-    parts += () if offsets is None else (offsets,)
+    parts += tuple(part for part in (offsets, values) if part is not None)
     key = xxhash.xxh3_128_digest(b"".join(part.tobytes() for part in parts)), X.shape, recipe
 
     def prepare() -> Problem:
-        order = np.lexsort((y, hashes, -domain))
+        order = np.lexsort((y if values is None else values, hashes, -domain))
         ids, starts, sizes = np.unique(domain[order], return_index=True, return_counts=True)
         spans = zip(ids[::-1].tolist(), starts[::-1].tolist(), sizes[::-1].tolist(), strict=True)
         domains = {id_: slice(start, start + size) for id_, start, size in spans}
@@ -158,7 +167,10 @@ def prepare_problem(
         elif offsets is not None:
             scalers = {id_: replace(each, offsets=offsets) for id_, each in scalers.items()}
         classes, mask = int(y.max()) + 1, None if missing is None else missing[order]
-        return Problem(memo, key, scaled, labels, classes, domains, scalers, order, reduction, mask)
+        numbers = None if values is None else values[order][: len(labels)]
+        return Problem(
+            memo, key, scaled, labels, classes, domains, scalers, order, reduction, mask, numbers
+        )
 
     return memo(key, prepare)
 

@@ -21,7 +21,8 @@ class Frozen(Wrapped):
     """Labels the target with a fitted model, which reads the rows as they are given."""
 
     def _steps(self, problem: Problem) -> Iterator[Step]:
-        model = _Model(self.estimator.estimator, self.columns, self.classes_)
+        classes = self.classes_ if problem.values is None else None
+        model = _Model(self.estimator.estimator, self.columns, classes)
         yield Step(unchanged, model, model.predict(self._given[problem.order[problem.target]]))
 
     def _reads_given_rows(self, reduction: Reduction | None) -> bool:
@@ -34,9 +35,11 @@ class _Model:
 
     model: Any
     columns: Columns | None
-    classes: Array
+    classes: Any  # None for a regressor
 
     def predict(self, X: Array) -> Array:
+        if self.classes is None:
+            return self._call("predict", X).astype(float).ravel()
         labels, positions = np.unique(self._call("predict", X), return_inverse=True)
         return self._numbers(labels)[positions]
 

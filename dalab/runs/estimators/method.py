@@ -4,30 +4,36 @@ import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from textwrap import shorten
 from typing import Any
 
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from dalab.autoda.estimator import AutoDA
+from dalab.data.kinds import NUMBERS, LabelKind
 from dalab.errors import InputError
 from dalab.methods.base.adapter import Adapter
 from dalab.methods.base.inferred import infer
 from dalab.methods.params import Param, Value
+from dalab.regression.adapted import AdaptedRegressor, SourceOnlyRegressor
+from dalab.regression.auto import AutoDARegressor
+from dalab.regression.base import Regressor
 from dalab.runs.estimators.fingerprint import fingerprint
 from dalab.runs.estimators.frozen import Frozen
-from dalab.runs.estimators.registry import METHODS, find_method
+from dalab.runs.estimators.registry import METHODS, REGRESSORS, find_method
+from dalab.runs.estimators.regressors import FrozenRegressor, WrappedRegressor
 from dalab.runs.estimators.wrapped import Wrapped, adapts
 from dalab.shift.source_only import SourceOnly
 
 # An id, a class, an estimator, or a function that makes one.
 MethodLike = Any
 
+OWN = *METHODS.values(), *REGRESSORS.values()
 MAIN_CONTROLS = 4
 MINOR = {"coef0", "degree", "intercept_scaling", "max_iter", "tol"}  # seldom worth a main control
 # Parameters that change no result, and names that a run's own fields have.
@@ -42,6 +48,7 @@ class Method:
     title: str
     prototype: Adapter
     reference: str = ""  # "module:name", if it is from outside and can be imported
+    binned: bool = False  # the prototype runs on bins of a number, inside an `AdaptedRegressor`
 
     @classmethod
     def of(cls, given: MethodLike) -> Method:
@@ -49,14 +56,18 @@ class Method:
         if isinstance(given, Method):
             return given
         if isinstance(given, str):
-            return _built_in(find_method(given).id)
+            return _built_in(find_method(given))
+        if isinstance(given, AdaptedRegressor):
+            return replace(cls.of(given.method), binned=True)
         if isinstance(given, BaseEstimator):
             method = cls._of_estimator(given)
-            return _built_in(given.id) if type(given) in METHODS.values() else method
-        if isinstance(given, type) and given in METHODS.values():
-            return _built_in(vars(given)["id"])
+            return _built_in(type(given)) if type(given) in OWN else method
+        if isinstance(given, type) and given in OWN:
+            return _built_in(given)
         if not callable(given):
-            raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
+            raise InputError(
+                f"A {type(given).__name__} is no classifier or regressor, so it is no method."
+            )
         reference = f"{given.__module__}:{getattr(given, '__qualname__', '')}"
         try:
             inspect.signature(given).bind()
@@ -68,12 +79,16 @@ class Method:
     def referred_to(cls, estimator: Any, reference: str) -> Method:
         """An estimator as its author set it. One of dalab's own then stands beside the original."""
         method = replace(cls._of_estimator(estimator), reference=reference)
-        return method.told_apart() if type(estimator) in METHODS.values() else method
+        return method.told_apart() if type(estimator) in OWN else method
 
     @classmethod
     def _of_estimator(cls, given: Any) -> Method:
-        if not isinstance(given, BaseEstimator) or not (is_classifier(given) or adapts(given)):
-            raise InputError(f"A {type(given).__name__} is no classifier, so it is no method.")
+        if not isinstance(given, BaseEstimator) or not (
+            is_classifier(given) or is_regressor(given) or adapts(given)
+        ):
+            raise InputError(
+                f"A {type(given).__name__} is no classifier or regressor, so it is no method."
+            )
         name = _name(given)
         if isinstance(given, FrozenEstimator):
             if not _is_fitted(given.estimator):
@@ -96,6 +111,32 @@ class Method:
             raise InputError(f"{name} cannot predict. Put it in a pipeline with a classifier.")
         return cls(name, name, Wrapped(estimator=clone(given)))
 
+    def suits(self, kind: LabelKind) -> bool:
+        """Whether it can predict that kind of label."""
+        if isinstance(self.prototype, Wrapped):
+            final = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+            return not (is_classifier if kind is NUMBERS else is_regressor)(_unwrapped(final))
+        if kind is NUMBERS:
+            return self.built_in or not isinstance(self.prototype, AutoDA | SourceOnly)
+        return not (self.binned or isinstance(self.prototype, Regressor))
+
+    def suited_to(self, kind: LabelKind) -> Method:
+        """The method in its form for that kind of label."""
+        if not self.suits(kind):
+            raise InputError(
+                f"{self.title} cannot predict a {kind.name}, which this label is read as. Choose a "
+                f"{kind.model}, or say what the label is (label_kind=)."
+            )
+        own = self.prototype
+        if kind is not NUMBERS or self.binned or isinstance(own, Regressor):
+            return self
+        if isinstance(own, Wrapped):
+            wrapper = FrozenRegressor if isinstance(own, Frozen) else WrappedRegressor
+            return replace(self, prototype=wrapper(estimator=own.estimator))
+        if self.built_in:
+            return _built_in(REGRESSORS.get(self.id, type(own)), self.id not in REGRESSORS)
+        return replace(self, binned=True)
+
     def told_apart(self) -> Method:
         """Under the name that its author gave it, beside others of its class."""
         name = self.reference.partition(":")[2]
@@ -107,7 +148,7 @@ class Method:
 
     @property
     def built_in(self) -> bool:
-        return not self.reference and type(self.prototype) in METHODS.values()
+        return not self.reference and type(self.prototype) in OWN
 
     @property
     def module(self) -> str:
@@ -132,12 +173,12 @@ class Method:
     def adapts(self) -> bool:
         if isinstance(self.prototype, Wrapped):
             return not isinstance(self.prototype, Frozen) and adapts(self.prototype.estimator)
-        return not isinstance(self.prototype, SourceOnly)
+        return not isinstance(self.prototype, SourceOnly | SourceOnlyRegressor)
 
     @property
     def diagnoses(self) -> bool:
         """Whether it chooses its correction by the diagnosis, and reports on that."""
-        return isinstance(self.prototype, AutoDA)
+        return isinstance(self.prototype, AutoDA | AutoDARegressor)
 
     @property
     def ablations(self) -> Mapping[str, Mapping[str, Value]]:
@@ -184,12 +225,19 @@ class Method:
 
     def build(self, settings: Mapping[str, Value]) -> Adapter:
         values = {path: p.native(settings[name]) for name, (path, p) in self._declared.items()}
-        return clone(self.prototype).set_params(**values)
+        built = clone(self.prototype).set_params(**values)
+        return (
+            AdaptedRegressor(method=built, random_state=built.random_state)
+            if self.binned
+            else built
+        )
 
     @cached_property
     def _declared(self) -> dict[str, tuple[str, Param]]:
         """Each parameter, with its name in the prototype's `set_params`."""
         declared = {name: (name, param) for name, param in self.prototype.parameters().items()}
+        if self.binned:
+            declared.pop("classifier", None)
         if not isinstance(self.prototype, Wrapped):
             return declared
         if isinstance(self.prototype, Frozen):  # nothing may change what it predicts
@@ -199,9 +247,13 @@ class Method:
         return {name: (f"estimator__{name}", param) for name, param in inner.items()} | shared
 
 
-@cache
-def _built_in(id_: str) -> Method:
-    return Method(id_, METHODS[id_].title, METHODS[id_]())
+_made: dict[object, Method] = {}  # each holds what it has worked out about its parameters
+
+
+def _built_in(kind: type[Adapter], binned: bool = False) -> Method:
+    if (kind, binned) not in _made:
+        _made[kind, binned] = Method(kind.id, kind.title, kind(), binned=binned)
+    return _made[kind, binned]
 
 
 def _is_fitted(estimator: Any) -> bool:

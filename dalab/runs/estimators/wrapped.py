@@ -74,16 +74,17 @@ class Wrapped(Adapter):
             for name, value in estimator.get_params().items()
             if name.rpartition("__")[2] == "random_state"
         }
-        classes = _classes_for(estimator, self.classes_)
+        classes = None if problem.values is not None else _classes_for(estimator, self.classes_)
+        y: Any = problem.values if classes is None else classes[problem.y]
         fitted = _Fitted(
             estimator.set_params(**seeds), adapts(estimator), classes, self._framing(problem)
         )
         if fitted.adapts:
-            y = np.r_[classes[problem.y], np.full(len(X) - len(problem.y), -1)]
+            y = np.r_[y, np.full(len(X) - len(y), np.nan if classes is None else -1)]
             with sklearn.config_context(enable_metadata_routing=True):
                 estimator.fit(X, y, sample_domain=problem.sample_domain)
         else:
-            estimator.fit(fitted.frame(X[problem.source]), classes[problem.y])
+            estimator.fit(fitted.frame(X[problem.source]), y)
         views = {id_: _View(fitted, id_) for id_ in problem.domains}
         labels = [views[id_].predict(X[rows]) for id_, rows in problem.targets.items()]
         first_target = views[next(iter(problem.targets))]
@@ -123,7 +124,7 @@ def _classes_for(estimator: Any, classes: Array) -> Array:
 class _Fitted:
     estimator: Any
     adapts: bool
-    classes: Array  # as the estimator knows them
+    classes: Any  # as the estimator knows them; None for a regressor
     frame: Callable[[Array], Any]
 
 
@@ -140,9 +141,10 @@ class _View:
         return np.asarray(self._call(transformer, "transform", X), np.float32)
 
     def predict(self, X: Array) -> Array:
-        return pd.Index(self.fitted.classes).get_indexer(
-            self._call(self.fitted.estimator, "predict", X)
-        )
+        predicted = self._call(self.fitted.estimator, "predict", X)
+        if self.fitted.classes is None:
+            return np.asarray(predicted, float).ravel()
+        return pd.Index(self.fitted.classes).get_indexer(predicted)
 
     def predict_proba(self, X: Array) -> Array:
         if hasattr(self.fitted.estimator, "predict_proba"):

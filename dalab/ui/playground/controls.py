@@ -86,7 +86,7 @@ def pick_method(side: str, run: Run) -> None:
         settings = [name for name in state.choices() if name.startswith(f"{side}.")]
         state.choose(state.without(*settings) | {side: [id_]})
 
-    titles = {id_: method.title for id_, method in methods.offered().items()}
+    titles = {id_: method.title for id_, method in methods.offered(run.kind).items()}
     label = f"{side.title()} method"
     widgets.select(side, label, titles, run.method, apply)
     declared = run.algorithm.parameters()

@@ -1,46 +1,30 @@
-"""A fitted run's predictions and how sure they are. Nothing here reads the target's labels."""
+"""A fitted run whose labels are classes: its predictions, how sure they are, and its scores."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from dalab.active.accuracy_range import Estimate, estimate_accuracy, updated
 from dalab.active.learner import Posterior, Prior
+from dalab.active.selection import most_informative
 from dalab.active.temperature import temperature_for, tempered
 from dalab.autoda import alternatives
 from dalab.core.arrays import Array
-from dalab.methods.base.adapter import Adapter
-from dalab.runs.fit import Fit, shared_fit, target_probabilities
-from dalab.runs.run import Run
-from dalab.runs.scores import content_order, twin_numbers
-from dalab.runs.shift import Shift, shifts
-from dalab.runtime.cache import remember
+from dalab.runs.fit import shared_fit, target_probabilities
+from dalab.runs.scored import Result
+from dalab.runs.scores import consistency, content_order
+from dalab.runs.shift import ClassShift
+from dalab.runs.truth import Truth
 from dalab.runtime.parallel import own_threads
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Labelling:
-    run: Run
-    fit: Fit
+class ClassResult(Result):
+    shifts: list[ClassShift]  # type: ignore[assignment]
 
     @property
-    def model(self) -> Adapter:
-        """The fitted estimator. It knows nothing of the run's answers."""
-        return self.fit.model
-
-    def _derived[T](self, name: object, compute: Callable[[], T]) -> T:
-        return remember((self.fit.id, name), compute, read_only=True)
-
-    @cached_property
-    def shifts(self) -> list[Shift]:
-        return shifts(self.run)
-
-    @property
-    def is_explained(self) -> bool:
-        """Whether the two-sample tests confirm an explanation of each target's shift."""
-        return all(shift.is_confirmed for shift in self.shifts)
+    def KEPT(self) -> tuple[str, ...]:  # type: ignore[override]
+        return "shifts", "temperature", "estimate", *(["prior", "posterior"] * self.run.learns)
 
     @property
     def classes(self) -> Array:
@@ -68,6 +52,11 @@ class Labelling:
             return self.posterior.correction(self.prior.candidates(X, domain))
         return self.model.predict_proba(X, domain)
 
+    def predict_later(self, X: Array, target: int) -> Array:
+        if self.run.learns:
+            return self.classes[self.uncalibrated_of(X, target).argmax(1)]
+        return self.model.predict(X, np.full(X.shape[0], target))
+
     @cached_property
     def temperature(self) -> float:
         """The one at which the mean confidence is the likeliest accuracy."""
@@ -93,14 +82,32 @@ class Labelling:
         return self._estimate.low, self._estimate.high
 
     @property
-    def twins(self) -> Array:
-        return self._derived("twins", lambda: twin_numbers(self.run))
+    def order(self) -> Array:
+        return self.prior.order
+
+    @property
+    def places(self) -> Array:
+        return self.prior.predicted.views["position"]
+
+    @property
+    def certainty(self) -> dict[str, Array]:
+        return {"confidence": self.confidence}
+
+    @property
+    def doubt(self) -> Array:
+        return -self.confidence
+
+    def choose(self, pool: Array, answered: Array, count: int) -> list[int]:
+        predicted = self.prior.predicted
+        probabilities = self.uncalibrated if self.run.learns else predicted.probabilities[0]
+        views = predicted[pool].views, predicted[answered].views
+        return pool[most_informative(views[0], probabilities[pool], views[1], count)].tolist()
 
     @cached_property
     def prior(self) -> Prior:
         def prepare() -> Prior:
             run, model = self.run.without_answers(), self.model
-            temperature = 1 if model.is_calibrated else Labelling(run, self.fit).temperature
+            temperature = 1 if model.is_calibrated else ClassResult(run, self.fit).temperature
             with own_threads():
                 others = {
                     run.ids[s.target]: s.alternatives()
@@ -127,7 +134,7 @@ class Labelling:
     @cached_property
     def _estimate(self) -> Estimate:
         run, rows = self.run, self._unanswered
-        judge = self if run.judge() == run else Labelling(run.judge(), shared_fit(run.judge()))
+        judge = self if run.judge() == run else ClassResult(run.judge(), shared_fit(run.judge()))
         confidence = judge.uncalibrated[rows, self.uncalibrated[rows].argmax(1)]
         labels = self.uncalibrated.argmax(1)
         priors = [shift.drift_prior(None if run.learns else labels) for shift in self.shifts]
@@ -137,3 +144,32 @@ class Labelling:
             held_out = judge.posterior.correction.held_out[np.arange(len(guesses)), guesses]
             weights = updated(weights, held_out, guesses == self.posterior.labels)
         return estimate_accuracy(confidence, weights, run.first_row())
+
+    @cached_property
+    def truth(self) -> Truth:
+        return Truth.of(self.run)
+
+    @property
+    def accuracy(self) -> float | None:
+        return self.score
+
+    @property
+    def accuracy_per_iteration(self) -> list[float | None] | None:
+        return self.score_per_iteration
+
+    @cached_property
+    def consistency(self) -> float:
+        """A score of the fit, from 0 to 1, that needs no target labels."""
+        return consistency(self.run, self.model.history_[-1].labels)
+
+    @cached_property
+    def balanced_accuracy(self) -> float | None:
+        return self.second_score
+
+    @cached_property
+    def auc(self) -> float | None:
+        """The area under the ROC curve, if the sources and the target have the same two classes."""
+        labels, classes = self.truth.labels[self.truth.known], self.classes.tolist()
+        if len(classes) != 2 or {*labels} != {*classes}:
+            return None
+        return float(roc_auc_score(labels == classes[1], self.uncalibrated[self.truth.known, 1]))

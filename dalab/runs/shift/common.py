@@ -2,28 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
-from dalab.active import accuracy_range
-from dalab.autoda.alternatives import Alternatives
 from dalab.core.arrays import Array, evenly_spaced
+from dalab.core.reduction import Reduction
+from dalab.core.scaling import Scaler
 from dalab.core.two_sample import energy_coefficient
 from dalab.data.matrices import dense
-from dalab.errors import InputError
 from dalab.methods.base.problem import Problem, reduced
-from dalab.runs.fit import Fit, shared_fit, target_probabilities
-from dalab.runs.moved_columns import compare_columns, reliance
+from dalab.runs.fit import Fit, shared_fit
+from dalab.runs.moved_columns import compare_columns, probed
 from dalab.runs.run import Run
-from dalab.runs.scores import problem_of
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import own_threads
 from dalab.shift import diagnosis, novelty, wording
-from dalab.shift.domain_classifier import MAX_ROWS
-from dalab.shift.explanation import FEW_ROWS, Explanation
-from dalab.shift.label_shift import proportion_margins
+from dalab.shift.explanation import FEW_ROWS
 from dalab.shift.support import TAIL
 
 SHOWN_COLUMNS = 6
@@ -37,7 +34,22 @@ class Shift:
     run: Run
     target: str
     _problem: Problem
-    _found: diagnosis.Diagnosis
+    _found: diagnosis.Diagnosis[Any, Any]
+
+    TABLES: ClassVar[tuple[str, ...]] = "evidence", "columns", "sources"
+
+    if TYPE_CHECKING:  # each kind of label has these
+
+        @property
+        def source_score(self) -> float:
+            """The ensemble's accuracy or RMSE, on source rows that it held out."""
+
+        @property
+        def estimate(self) -> tuple[float, float]:
+            """A 90% range for AutoDA's on this target, before any answers."""
+
+        def _differ(self, first: Array, second: Array) -> Array:
+            """Which predictions are not the same."""
 
     def __repr__(self) -> str:
         return f"Shift({self.target!r}, kind={self.kind!r})"
@@ -47,7 +59,7 @@ class Shift:
         return self.run.ids[self.target]
 
     @property
-    def _explanation(self) -> Explanation:
+    def _explanation(self) -> Any:
         return self._found.explanations[self._id]
 
     @property
@@ -74,7 +86,7 @@ class Shift:
 
     @property
     def advice(self) -> str:
-        return wording.ADVICE[self.kind]
+        return wording.ADVICE[self.run.kind.name][self.kind]
 
     def _derived[T](self, name: str, compute: Callable[[], T]) -> T:
         with own_threads():
@@ -90,40 +102,9 @@ class Shift:
         """The fraction of the target's rows that lie outside the sources' support."""
         return self._explanation.coverage.outside
 
-    @property
-    def source_accuracy(self) -> float:
-        """The ensemble's, on source rows that it held out."""
-        return self._explanation.ensemble.accuracy
-
     @cached_property
     def _fit(self) -> Fit:
         return shared_fit(self.run.judge())
-
-    @cached_property
-    def _probabilities(self) -> Array:
-        span = self.run.target_span(self.target)
-        return target_probabilities(self.run, self._fit)[span.start : span.stop]
-
-    def drift_prior(self, labels: Array | None) -> Array:
-        """For the range of a run with those labels for all target rows. With None, a rival
-        explanation is left out, since answers have weighed it."""
-        prior = accuracy_range.drift_prior(self.kind, bool(self._fit.model.report_.checks))
-        if labels is None or not self.rival:
-            return prior
-        rows = self._problem.order[self._problem.domains[self._id]][:MAX_ROWS]
-        rows, span = rows - self.run.first_row(), self.run.target_span(self.target)
-        X = self.run.data[self.target].X[rows - span.start]
-        rival = self._derived("rival", lambda: self.alternatives()(X)[self.rival == "offset"])
-        own = self._probabilities[rows - span.start, labels[rows]].mean()
-        return accuracy_range.with_rival(prior, own, rival[range(len(rows)), labels[rows]].mean())
-
-    @cached_property
-    def estimate(self) -> tuple[float, float]:
-        """A 90% range for AutoDA's accuracy on this target, before any answers."""
-        prior = self.drift_prior(target_probabilities(self.run, self._fit).argmax(1))
-        confidence = self._probabilities.max(1)
-        found = accuracy_range.estimate_accuracy(confidence, prior, self.run.first_row())
-        return found.low, found.high
 
     @property
     def notes(self) -> list[str]:
@@ -186,22 +167,13 @@ class Shift:
         def probe() -> Array:
             source, target = (dense(self.run.pack()[0][rows]) for rows in self._sampled)
             groups, ensemble = [moved, *moved[:SHOWN_COLUMNS, None]], self._found.pooled.ensemble
-            return reliance(lambda X: ensemble.predict(self._scaled(X)), source, target, groups)
+            usual, *others = probed(
+                lambda X: ensemble.predict(self.scaler(X)), source, target, groups
+            )
+            return np.array([self._differ(usual, other).mean() for other in others])
 
         changed = self._derived("reliance", probe)
         return float(changed[0]), changed[1:]
-
-    @cached_property
-    def shares(self) -> pd.DataFrame:
-        """Each class's proportion in the sources, AutoDA's estimate of it in the target, and an
-        interval from `low` to `high`."""
-        y, estimate = self._problem.y, self._probabilities.mean(0, dtype=float)
-        errors = 0 if self.is_confirmed else 1 - self.estimate[0]
-        margins = proportion_margins(self._probabilities, len(y), errors)
-        table = {"sources": np.bincount(y) / len(y), "target": estimate}
-        table |= {"low": (estimate - margins).clip(0), "high": (estimate + margins).clip(max=1)}
-        names = map(self.run.data.class_name, self.run.classes)
-        return pd.DataFrame(table, pd.Index(names, name="class"))
 
     @cached_property
     def sources(self) -> pd.DataFrame:
@@ -223,44 +195,27 @@ class Shift:
 
     @property
     def unfamiliar_sentence(self) -> str:
-        count = int(self.unfamiliar.sum())
+        count, what = int(self.unfamiliar.sum()), "class" if self.run.classes else "row"
         if not count:
-            return "Every target row resembles some source class."
+            return f"Every target row resembles some source {what}."
         return (
             f"{count:,} of the target's {len(self.unfamiliar):,} rows "
-            f"{'resembles' if count == 1 else 'resemble'} no source class, and "
+            f"{'resembles' if count == 1 else 'resemble'} no source {what}, and "
             f"{'is' if count == 1 else 'are'} flagged in the predictions."
             + " So many may be of a class that the sources lack."
-            * bool(count >= max(novelty.CLUSTER_ROWS, TAIL * len(self.unfamiliar)))
+            * (what == "class" and count >= max(novelty.CLUSTER_ROWS, TAIL * len(self.unfamiliar)))
         )
-
-    def alternatives(self) -> Alternatives:
-        return Alternatives.of(self._problem, self._found, self._id)
 
     def unfamiliar_among(self, X: Array) -> Array:
         """The same for any rows of this target."""
         with own_threads():
-            return novelty.unfamiliar(self._problem, self._found, self._id, self._scaled(X))
+            return novelty.unfamiliar(self._problem, self._found, self._id, self.scaler(X))
 
-    def _scaled(self, X: Array) -> Array:
-        return self._problem.scalers[0](reduced(X, self._problem.reduction))
-
-
-def shifts(run: Run) -> list[Shift]:
-    """One for each of the run's targets."""
-    with own_threads():
-        problem = problem_of(run, "source")
-        found = remember((run.task_key, "diagnosis"), lambda: diagnosis.diagnose(problem))
-    return [Shift(run, name, problem, found) for name in run.targets]
+    @property
+    def scaler(self) -> Callable[[Array], Array]:
+        """From rows as they are given to the sources' z-scores."""
+        return partial(_scaled, self._problem.scalers[0], self._problem.reduction)
 
 
-def diagnose(run: Run, target: str | None = None) -> Shift:
-    """How a target differs from the sources: that one, or else the one of the deepest kind."""
-    if target is None:
-        return max(shifts(run), key=lambda shift: wording.KINDS.index(shift.kind))
-    name = run.data[target].name
-    if name not in run.targets:
-        raise InputError(
-            f"{name} is not a target of this run. Choose from {', '.join(run.targets)}."
-        )
-    return shifts(run)[run.targets.index(name)]
+def _scaled(scaler: Scaler, reduction: Reduction | None, X: Array) -> Array:
+    return scaler(reduced(X, reduction))

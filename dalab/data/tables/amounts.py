@@ -1,0 +1,158 @@
+"""The label column as numbers. The sources' cells alone decide whether it is read so."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dalab.data.matrices import Array
+from dalab.data.tables.cells import Column
+from dalab.data.tables.columns import Tables, is_numeric
+from dalab.data.tables.domains import DomainRows
+from dalab.data.tables.leakage import numeric_codes
+from dalab.data.tables.ordinal import are_amounts
+from dalab.data.tables.spelling import is_missing_marker
+from dalab.errors import InputError, listed
+
+FEW = 20  # up to this many numbers are classes, if they repeat
+MISSING_CODES = -1, -9, -99, -999, -9999, 999, 9999, 99999
+JUDGED_COLUMNS, JUDGED_CELLS = 200, 2_000_000
+COPY_ROWS, COPY_COLUMNS, COPY_CORRELATION = 30, 5000, 0.99999
+
+
+@dataclass(frozen=True)
+class AsNumbers:
+    """How one task reads the column."""
+
+    missing_codes: tuple[float, ...]
+    unlabelled: tuple[str, ...]  # targets whose cells are a placeholder, or are no numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Amounts:
+    tables: Tables
+    parts: Sequence[DomainRows]  # the domains that have the column
+    key: str
+    features: Sequence[str]
+    _judged: dict[frozenset[str], bool] = field(default_factory=dict)
+
+    def _column(self, part: DomainRows) -> Column:
+        return self.tables[part.table].columns[self.key]
+
+    def _values(self, part: DomainRows) -> Array:
+        return self._column(part).numbers[part.rows].astype(float)
+
+    def _of(self, names: Collection[str]) -> list[DomainRows]:
+        return [part for part in self.parts if part.name in names]
+
+    def are_numbers(self, sources: Collection[str]) -> bool:
+        if (key := frozenset(sources)) not in self._judged:
+            self._judged[key] = self._judge(self._of(sources))
+        return self._judged[key]
+
+    def _judge(self, parts: list[DomainRows]) -> bool:
+        columns = [self._column(part) for part in parts]
+        if not parts or not is_numeric(columns) or any(c.value_labels for c in columns):
+            return False
+        values = np.concatenate([*map(self._values, parts)])
+        known = np.isfinite(values)
+        distinct, rows = np.unique(values[known]), known.sum()
+        fractional = bool((distinct % 1).any())
+        if len(distinct) <= FEW:
+            return fractional and len(distinct) > max(2, 0.75 * rows)
+        if len(distinct) > rows / (4 if fractional else 2):
+            return True
+        step = max(1, len(self.features) // min(JUDGED_COLUMNS, max(1, JUDGED_CELLS // rows)))
+        X = [self._feature(key, parts)[known] for key in self.features[::step]]
+        return are_amounts(values[known], np.nan_to_num(np.reshape(X, (-1, rows)).T))
+
+    def _feature(self, key: str, parts: list[DomainRows]) -> Array:
+        columns = ((self.tables[part.table].columns.get(key), part.rows) for part in parts)
+        return np.concatenate([
+            numeric_codes(column)[rows] if column else np.zeros(len(rows))
+            for column, rows in columns
+        ])  # fmt: skip
+
+    def seem_continuous(self) -> bool:
+        """Before the sources are known: no domain has a few labels that repeat, and some domain
+        has many."""
+        if not is_numeric([self._column(part) for part in self.parts]):
+            return False
+        known = [values[np.isfinite(values)] for values in map(self._values, self.parts)]
+        sizes = [(len(np.unique(values)), len(values)) for values in known]
+        few = any(1 < distinct <= min(FEW, rows / 2) for distinct, rows in sizes)
+        return not few and any(distinct > FEW for distinct, _ in sizes)
+
+    def labelled_fractions(self) -> dict[str, float]:
+        return {
+            part.name: 0 if _is_placeholder(values) else float(np.isfinite(values).mean())
+            for part in self.parts
+            for values in [self._values(part)]
+        }
+
+    def read(self, sources: Collection[str]) -> tuple[AsNumbers, list[str]]:
+        title = repr(self._column(self.parts[0]).title)
+        notes, unlabelled = [f"Column {title} is predicted as a number."], []
+        for part in self.parts:
+            fault, values = self._fault(part), self._values(part)
+            if fault and part.name in sources:
+                raise InputError(
+                    f"{fault}. Correct it, or read the labels as classes (label_kind=)."
+                )
+            if fault:
+                notes.append(f"{fault}, so that row is not scored.")
+            if part.name not in sources and _is_placeholder(values):
+                notes.append(f"{part.name} is unlabelled: every label is {np.nanmax(values):g}.")
+                unlabelled.append(part.name)
+        own = np.concatenate([[], *map(self._values, self._of(sources))])
+        if codes := _missing_codes(own[np.isfinite(own)]):
+            notes.append(f"Column {title}: {listed(codes)} was taken as a missing label.")
+        return AsNumbers(codes, tuple(unlabelled)), notes
+
+    def _fault(self, part: DomainRows) -> str:
+        column = self._column(part)
+        odd = np.r_[column.text_rows, np.flatnonzero(np.isinf(column.numbers))]
+        odd = odd[np.isin(odd, part.rows)]
+        for row, cell in zip(odd, column.cells(odd), strict=True):
+            if not is_missing_marker(cell.strip()):
+                return f"{self.tables[part.table].at(row, self.key)}: {cell[:60]!r} is no number"
+        return ""
+
+    def y(self, domain: str, read: AsNumbers) -> Array | None:
+        if domain in read.unlabelled or not (parts := self._of([domain])):
+            return None
+        values = self._values(parts[0])
+        known = np.isfinite(values) & ~np.isin(values, read.missing_codes)
+        if known.all():
+            return values
+        return np.where(known, values.astype(object), np.array(None)) if known.any() else None
+
+    def copies(self, sources: Collection[str], read: AsNumbers, keys: Sequence[str]) -> list[str]:
+        """The columns that are the label in other units."""
+        parts = self._of(sources)
+        y = np.concatenate([[], *map(self._values, parts)])
+        known, found = np.isfinite(y) & ~np.isin(y, read.missing_codes), []
+        for key in keys if known.sum() >= COPY_ROWS and len(keys) <= COPY_COLUMNS else ():
+            x = self._feature(key, parts).astype(float)
+            both = known & np.isfinite(x)
+            if both.sum() >= COPY_ROWS:
+                a, b = x[both] - x[both].mean(), y[both] - y[both].mean()
+                if abs(a @ b) > COPY_CORRELATION * np.sqrt((a @ a) * (b @ b)):
+                    found.append(key)
+        return found
+
+
+def _is_placeholder(values: Array) -> bool:
+    return len(values) > 2 and bool((values == values[0]).all())
+
+
+def _missing_codes(values: Array) -> tuple[float, ...]:
+    """Those that lie far outside the other values, or are the only negative one and repeat."""
+    found = []
+    for code in MISSING_CODES:
+        count, rest = np.sum(values == code), values[values != code]
+        if count and len(rest) > FEW:
+            gap = max(rest.min() - code, code - rest.max())
+            if gap > 2 * np.ptp(rest) or (code < 0 < rest.min() and count > 1):
+                found.append(code)
+    return tuple(found)

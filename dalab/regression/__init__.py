@@ -1,0 +1,1 @@
+"""Labels that are numbers: regressors, their diagnosis, and learning from answers."""
