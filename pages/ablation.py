@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from dalab.data.kinds import main_score
 from dalab.plots.bars import ablation_bars
 from dalab.reports.comparison import ladder_words
 from dalab.reports.recipes import ablate_recipe
@@ -48,15 +49,16 @@ if words := ladder_words(table):
     st.markdown(literal(words))
 with st.container(key="bars"):
     chart(ablation_bars(table), "ablation")
+side = "left" if main_score(table).sign > 0 else "right"
 if by == "parts":
     st.caption(
-        "A bar to the left shows how much that part was helping. The last bar is the best score "
+        f"A bar to the {side} shows how much that part was helping. The last bar is the best score "
         "without the method."
     )
 else:
     st.caption(
-        "An “only” bar to the left shows how much the other sources were helping. "
-        "A “without” bar to the left shows how much that source was helping."
+        f"An “only” bar to the {side} shows how much the other sources were helping. "
+        f"A “without” bar to the {side} shows how much that source was helping."
     )
 show_grid(table, "variant")
 show_export(command, python, table)

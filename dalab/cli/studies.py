@@ -251,7 +251,9 @@ def _print(
     for name in shown:
         if name.endswith(("rmse", "change")) and kind is not CLASSES:
             mean = spread = kind.score.figure
-        elif name.endswith(("accuracy", "change", "consistency", "r2")):
+        elif name.endswith("r2"):
+            mean = spread = kind.second.figure
+        elif name.endswith(("accuracy", "change", "consistency")):
             mean, spread = "{:.2%}".format, lambda value: f"{100 * value:.2f}"
         else:
             continue

@@ -72,6 +72,18 @@ class Error(Score):
         return first - second
 
 
+class Explained(Score):
+    """R², which is at most 1, and below 0 where the mean would do better."""
+
+    factor, unit, scale = 1, "", ""
+
+    def figure(self, value: float, sign: str = "") -> str:
+        return f"{value:{sign}.3f}"
+
+    def text(self, value: float) -> str:
+        return self.figure(value)
+
+
 def significant(value: float, digits: int, sign: str = "") -> str:
     """With so many digits, or all that stand before the point."""
     if not 1e-4 <= abs(value) < 1e12:
@@ -112,8 +124,8 @@ NUMBERS = LabelKind(
     "number",
     "value",
     Error("rmse", "RMSE"),
-    Score("r2", "R²"),
-    Score("reverse_r2", "reverse R²"),
+    Explained("r2", "R²"),
+    Explained("reverse_r2", "reverse R²"),
     "regressor",
     "Ridge",
     "a linear or kernel ridge regression predicts the target",

@@ -13,11 +13,12 @@ import numpy as np
 
 from dalab.data.dataset import Dataset
 from dalab.data.domain import Domain
+from dalab.data.kinds import CLASSES, NUMBERS
 from dalab.data.matrices import Array
 from dalab.errors import InputError
 
-PREFIX, DRAWN = "plane:", "drawn"
-SHAPES = "blobs", "moons", "rings", "spirals", "checkerboard", "wave", DRAWN
+PREFIX, DRAWN, CURVE = "plane:", "drawn", "curve"  # the curve's height is a number to predict
+SHAPES = "blobs", "moons", "rings", "spirals", "checkerboard", "wave", CURVE, DRAWN
 SECOND_SOURCES = "none", "good", "misleading"
 POINTS, BATCHES = 300, 10  # in a domain; and the batches of as many, from which a target is picked
 NEARNESS = 0.75  # how far a second source lies on the way from the source to the target
@@ -146,6 +147,8 @@ class Plane:
         changed = plain[:, 1].argsort().argsort() >= len(rows) * (1 - self.rule / 100)
         y = classes[(np.searchsorted(classes, y[rows]) + changed) % len(classes)]
         X = (X[rows] + (spread + self.noise) * errors[rows]) * [self.stretch, 1]
+        if self.shape == CURVE:  # it has no classes, and its rule is its height
+            X, y = X - np.outer(changed, [0, 1]), np.zeros_like(y)
         cos, sin = np.cos(np.radians(self.rotate)), np.sin(np.radians(self.rotate))
         return X @ [[cos, sin], [-sin, cos]] + [self.move, 0], y
 
@@ -160,8 +163,11 @@ class Plane:
                 start, end = getattr(plain, name), getattr(self, name)
                 near = near.shifted(name, start + NEARNESS * (end - start))
             X, y = near.points(2)
-            shuffled = np.random.default_rng(0).permutation(y)
-            sources["second"] = X, y if self.second == "good" else shuffled
+            if self.second == "misleading" and self.shape == CURVE:
+                X = np.c_[X[:, 0], np.random.default_rng(0).permutation(X[:, 1])]
+            elif self.second == "misleading":
+                y = np.random.default_rng(0).permutation(y)
+            sources["second"] = X, y
         return sources
 
     def target(self) -> tuple[Array, Array]:
@@ -177,6 +183,8 @@ class Plane:
             raise InputError("The drawing needs points of two classes.")
         sources = self.sources()
         parts = sources | {"target": self.target()}
+        if self.shape == CURVE:
+            parts = {name: (X[:, :1], X[:, 1]) for name, (X, _) in parts.items()}
         return Dataset(
             self.id,
             self.title,
@@ -185,6 +193,7 @@ class Plane:
             defaults=KERNEL_FEATURES,
             method_defaults=OWN_FEATURES,
             usual=(tuple(sources), ("target",)),
+            label_kind=NUMBERS if self.shape == CURVE else CLASSES,
         )
 
 
@@ -233,6 +242,10 @@ def _on_shape(shape: str, marks: str, random: np.random.Generator) -> tuple[Arra
     if shape == "checkerboard":
         X = random.uniform(0, 3, (POINTS, 2))
         return 0.85 * (X - 1.5), X.astype(int).sum(1) % 2, 0.02
+    if shape == CURVE:
+        x = random.uniform(-1.6, 1.6, POINTS)
+        height = 0.7 * np.sin(2.2 * x) + 0.3 * x
+        return np.c_[x, height], (height < 0).astype(int), 0.06
     if shape == "wave":
         x, gap = random.uniform([-1.8, 0.1], [1.8, 0.8], (POINTS, 2)).T
         return np.c_[x, 0.6 * np.sin(2 * x) + gap * (1 - 2 * y)], y, 0.05

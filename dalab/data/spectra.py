@@ -26,7 +26,7 @@ def measured(name: str, rows: int, seed: int, other_instrument: bool = False) ->
     X = amounts / 100 @ np.array(pure) * random.normal(1, 0.03, (rows, 1))
     X += random.normal(0.2, 0.02, (rows, 1)) + random.normal(0, 0.002, X.shape)
     if other_instrument:
-        X = 1.05 * X + 0.04 * np.sin(18 * CHANNELS) + 0.05 * CHANNELS
+        X = 1.05 * X + 0.04 * np.sin(22 * CHANNELS) + 0.05 * CHANNELS
     return Domain(name, X, amounts[:, 0].round(2))
 
 

@@ -14,7 +14,7 @@ from dalab.runs.shift import ClassShift, NumberShift, Shift
 def labels_by_domain(data: Dataset) -> go.Figure:
     if data.label_kind is NUMBERS:
         labelled = {name: d.y[d.labelled] for name, d in data.domains.items() if d.y is not None}
-        return histograms(labelled, "Labels")
+        return histograms(labelled, "Labels", 240)
     return proportion_bars(class_proportions(data))
 
 

@@ -12,15 +12,15 @@ from dalab.data import Dataset
 from dalab.data.matrices import dense
 from dalab.plots.embedding import LAYOUTS
 from dalab.plots.scatter import HEIGHT, Panel, embeddings, rings
-from dalab.plots.style import CLASSES, group_colors, plain
+from dalab.plots.style import CLASSES, INK, Trace, group_colors, line, plain
 from dalab.plots.thumbnails import data_url
 from dalab.runs.ladder import NOT_ADAPTED
-from dalab.runs.points import points_of
+from dalab.runs.points import Points, points_of
 from dalab.runs.regions import Bounds, in_plane, result_regions
 from dalab.runs.result import Result, solve_cached
 from dalab.runtime.cache import remember
 
-PLANE = "plane"
+PLANE, CURVE_POINTS = "plane", 150
 SHADE, BORDER = 0.2, 0.06  # the regions' opacity; the room around the points, of their range
 
 
@@ -79,9 +79,35 @@ def in_own_plane(
     for title, result in results:
         points = points_of(result.run)
         whose = f" (regions for {plain(run.targets[0])})" * (len(run.targets) > 1)
-        panels.append(Panel(title + whose, dense(points.X), points.predicted(result), points))
+        panels.append(
+            Panel(title + whose, places(result, points), points.predicted(result), points)
+        )
     bounds = bounds or bounds_of(*(panel.xy for panel in panels))
-    names, marks = [*map(plain, run.data.feature_names)], rings(points, panels, ringed)
+    names, marks = axis_names(run.data), rings(points, panels, ringed)
+    shown = list(enumerate(result for _, result in results))
+    is_curve = points.X.shape[1] == 1
+    marks += [_curve(result, bounds, i) for i, result in shown if is_curve]
     figure = embeddings(run.data, points, panels, by, names, height, (), picked, marks, bounds)
-    images = [shading(result, bounds, i) for i, (_, result) in enumerate(results)]
-    return figure.update_layout(images=images)
+    return figure.update_layout(
+        images=[shading(result, bounds, i) for i, result in shown if not is_curve]
+    )
+
+
+def axis_names(data: Dataset) -> list[str]:
+    return [*map(plain, data.feature_names), "label"][:2]
+
+
+def places(result: Result, points: Points) -> Array:
+    """With one feature, a point's height is its label or, if that is unknown, its prediction."""
+    if points.X.shape[1] == 2:
+        return dense(points.X)
+    truth, heights = result.truth, result.run.pack()[1]
+    heights[result.run.first_row() :] = np.where(truth.known, truth.labels, result.predictions)
+    return np.c_[dense(points.X), heights[points.position]]
+
+
+def _curve(result: Result, bounds: Bounds, panel: int) -> Trace:
+    x, n = np.linspace(*bounds[:2], CURVE_POINTS), str(panel + 1) if panel else ""
+    look = {"type": "scattergl", "mode": "lines", "showlegend": not panel, "hoverinfo": "skip"}
+    y = result.predict_later(x[:, None], -1)
+    return line("prediction", x, y, INK, xaxis=f"x{n}", yaxis=f"y{n}", **look)

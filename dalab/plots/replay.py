@@ -99,8 +99,8 @@ def replay(
             for n in range(len(layouts))
         ],
     }  # fmt: skip
-    x = blank_axis(plain(axes[0]), range=[left, right])
-    y = blank_axis(plain(axes[1]), range=[bottom, top])
+    x = blank_axis(axes[0], range=[left, right])
+    y = blank_axis(axes[1], range=[bottom, top])
     return figure(
         [*frames[0]["data"], *key_traces(key, seen)],
         HEIGHT,

@@ -34,9 +34,7 @@ SCORE = PERCENT | {"autorangeoptions": {"clipmin": -0.04, "clipmax": 1.04}}
 
 
 def score_axis(score: Score, title: str = "", **options: Any) -> dict[str, Any]:
-    look = SCORE if score.sign > 0 else {"hoverformat": ".4~g"}
-    if score.name.endswith("r2"):  # it can be far below 0
-        look = PERCENT
+    look = SCORE if score.scale else {"hoverformat": ".4~g"}
     return axis(title or score.heading, **look, **options)
 
 

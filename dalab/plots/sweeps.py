@@ -141,7 +141,7 @@ def heat_map(table: pd.DataFrame, score: str, grid: Grid, run: Run | None = None
         layout["annotations"] = [
             tag("current", a, b + 0.37, bgcolor="#e76300", font={"color": "#fff", "size": 10})
         ]
-    remarks = ["In percent" if measure.scale else "In the label's units"]
+    remarks = ["In percent" if measure.scale else measure.heading]
     if table.task.nunique() > 1:
         remarks.append(f"Mean over {count_of(tasks, 'task')}")
     if seed_count(table) > 1:

@@ -22,7 +22,7 @@ from dalab.plots.style import (
 from dalab.runs.points import MAX_POINTS
 from dalab.runs.result import Result
 
-HEIGHT, BARS = 235, 24
+HEIGHT, BARS = 205, 24
 
 
 def predicted_against_true(result: Result, baseline: Result, picked: Array) -> go.Figure:

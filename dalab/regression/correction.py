@@ -27,6 +27,7 @@ PRIORS = {
 }
 RIVAL = 0.03  # the prior of the candidate that AutoDA rejected
 SLOPE, SMOOTH = 0.5, 0.7  # the deviations of those terms, where the constant has 1
+OUTLIER = 2  # deviations
 AXES, LANDMARKS = 12, 60
 DRAWS, DRAWN_ROWS, LEVEL = 400, 500, 0.9
 
@@ -64,6 +65,7 @@ class Posterior:
     means: Array  # of the error's weights along those axes, under each hypothesis
     variances: Array
     residuals: Array  # the sources' held-out ones
+    unevenness: float  # the log deviation between the noise on answered rows and on the others
 
     @classmethod
     def of(
@@ -74,15 +76,18 @@ class Posterior:
         residuals = residuals if residuals.any() else residuals + 1e-12
         unit = np.sqrt(np.mean(residuals**2))
         size, noise = (unit * SIZES[:, None, None]) ** 2, (unit * NOISES[:, None]) ** 2
+        trust = _trust(answers - candidates, unit)
+        features, errors = features * trust[:, None], (answers - candidates) * trust
         energy, axes = np.linalg.eigh(features.T @ features)
-        errors = answers - candidates
         sums = (errors @ features @ axes)[:, None, None]
         spread = noise + size * energy.clip(0)
         means, variances = size * sums / spread, size * noise / spread
         misfit = (np.sum(errors**2, 1)[:, None, None] - np.sum(means * sums, -1)) / noise[:, 0]
         volume = len(answers) * np.log(noise[:, 0]) + np.log(spread / noise).sum(-1)
         scores = _log_prior(kind, len(candidates)) - (misfit + volume) / 2
-        return cls(softmax(scores), axes, means, variances, residuals)
+        return cls(
+            softmax(scores), axes, means, variances, residuals, PRIORS[kind][2] * bool(len(answers))
+        )
 
     @property
     def weights(self) -> Array:
@@ -101,8 +106,19 @@ class Posterior:
         c, s, n = np.unravel_index(drawn, self.probabilities.shape)
         luck = random.standard_normal((DRAWS, len(self.axes)))
         weights = self.means[c, s, n] + luck * np.sqrt(self.variances[s, n])
-        noise = NOISES[n, None] * random.choice(self.residuals, (DRAWS, len(features)))
+        size = NOISES[n] * random.lognormal(0, self.unevenness, DRAWS)
+        noise = size[:, None] * random.choice(self.residuals, (DRAWS, len(features)))
         return candidates[c] + weights @ (features @ self.axes).T + noise
+
+
+def _trust(errors: Array, unit: float) -> Array:
+    """Huber's weights, so that one odd row or one typing error does not move every prediction."""
+    if errors.shape[1] < 3:
+        return np.ones(errors.shape[1])
+    gaps = np.abs(errors - np.median(errors, 1)[:, None])
+    gaps = gaps[np.median(gaps, 1).argmin()]
+    usual = OUTLIER * max(unit, np.median(gaps) / 0.6745)
+    return usual / np.maximum(gaps, usual)
 
 
 def rmse_range(mean_squares: Array) -> tuple[float, float]:

@@ -15,6 +15,7 @@ MAX_ROWS, MAX_CELLS, BLOCK_ROWS = 20_000, 10_000_000, 8192
 BOOSTED_FEATURES, BOOSTED_ROWS = 200, 100
 EVEN_ROWS = 20  # the weights are drawn towards equal ones, as by so many rows
 LEAST_WEIGHT = 0.02
+LINEAR = 1.02  # ridge stands alone within this factor of the best error, as only it extrapolates
 STRAY = 2  # a member this many times farther from the median than usual loses weight on that row
 
 
@@ -37,6 +38,9 @@ class Ensemble:
         fits = map_each(lambda learner: learner(X, y), _learners(*X.shape))
         held_out = np.column_stack([predictions for predictions, _ in fits])
         weights = _stacking_weights(held_out - y[:, None])
+        errors = np.mean((np.c_[held_out[:, -1], held_out @ weights] - y[:, None]) ** 2, 0)
+        if errors[0] <= LINEAR * errors[1]:
+            weights = np.eye(len(weights))[-1]
         residuals = y - held_out @ weights
         gaps = np.mean((held_out - np.median(held_out, 1)[:, None]) ** 2, 0) + np.mean(residuals**2)
         members = [member for _, member in fits]
@@ -61,7 +65,7 @@ class Ensemble:
 
 
 def _learners(rows: int, features: int) -> list[Callable[[Array, Array], Fitted]]:
-    """The members that suit a table of this shape, slowest first."""
+    """The members that suit a table of this shape, slowest first. Ridge is the last."""
     boosted = features <= BOOSTED_FEATURES and rows >= BOOSTED_ROWS
     return [
         *([learners.boosting] if boosted else []),

@@ -20,7 +20,8 @@ Bounds = tuple[float, float, float, float]  # left, right, bottom, top
 
 
 def in_plane(data: Dataset) -> bool:
-    return next(iter(data.domains.values())).X.shape[1] == 2
+    """Two features span a plane, and so do one feature and a number."""
+    return next(iter(data.domains.values())).X.shape[1] in ((2,) if data.classes else (1, 2))
 
 
 def regions(predict: Callable[[Array], Array], bounds: Bounds, halvings: int = HALVINGS) -> Array:

@@ -29,7 +29,7 @@ from dalab.runtime.cache import remember
 from dalab.studies.answering import answer_curve
 from dalab.ui import answer_list, answering, projects, state, widgets
 from dalab.ui.charts import chart
-from dalab.ui.text import literal
+from dalab.ui.text import literal, reported
 
 DIGITS, LETTERS = "1234567890", "QWETYUIOP"  # R is Streamlit's own
 FITTING_COLUMNS = 7  # more may need scrolling
@@ -163,11 +163,18 @@ def keys_of(sources: list[str], new: list[str]) -> dict[str, str]:
 
 
 def _offer_number(entry: Entry) -> None:
-    give = partial(answering.give_typed, state.one("data"), entry)
-    st.text_input(
-        "Its value", placeholder="Type it, then Enter", label_visibility="collapsed", width=190,
-        **widgets.bind(_key("number", entry), "", give),
-    )  # fmt: skip
+    """In a form, so that a click elsewhere does not send a number that is half typed."""
+    name, key = state.one("data"), _key("number", entry)
+
+    def give() -> None:
+        answering.give_typed(name, entry, st.session_state.get(key))
+
+    with (
+        st.form(f"form-{key}", border=False, width="content"),
+        st.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
+    ):
+        st.text_input("Its value", key=key, label_visibility="collapsed", width=260)
+        st.form_submit_button("Answer", on_click=reported(give), key=f"give-{key}")
 
 
 def _offer_classes(result: ClassResult, answers: Answers, position: int, entry: Entry) -> None:

@@ -7,13 +7,12 @@ from contextlib import suppress
 import streamlit as st
 
 from dalab.data.kinds import CONSISTENCY, LabelKind, Score
-from dalab.data.matrices import dense
 from dalab.errors import count_of
 from dalab.methods.base.adapter import Round
 from dalab.plots import replay, umap_process
 from dalab.plots.bars import change_bars
 from dalab.plots.embedding import LAYOUTS
-from dalab.plots.plane import PLANE
+from dalab.plots.plane import PLANE, axis_names, places
 from dalab.plots.rounds import progress_curve
 from dalab.plots.scatter import HEIGHT
 from dalab.reports.decisions import decisions
@@ -190,7 +189,8 @@ def _show_embeddings(
     if panel == "replay":
         points = points_of(run, replay.MAX_POINTS)
         if kind == PLANE:  # the points stay, and only their pseudo-labels change
-            frames, names = [dense(points.X)] * (result.model.n_iter_ + 1), run.data.feature_names
+            frames = [places(result, points)] * (result.model.n_iter_ + 1)
+            names = axis_names(run.data)
         else:
             frames = frames_of(result, kind, replay.MAX_POINTS, progress)
             names = [f"{LAYOUTS[kind]} {i}" for i in (1, 2)]

@@ -92,6 +92,9 @@ def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
             for name, run in groupby(map(data.short_name, sample.rounds))
         ),
     }
+    if not data.classes:  # a number differs in every round
+        ends = [*sample.rounds[:1], *sample.rounds[1:][-1:]]
+        row["in each round"] = " … ".join(map(data.short_name, ends))
     for when, near in ("before", sample.before), ("after", sample.after):
         if pictures:
             row[f"nearest {when}"] = thumbnails(data, near)
@@ -135,7 +138,6 @@ def show_values(result: Result) -> None:
     sets = {"sources": y[domain > 0], "target, predicted": result.predictions}
     with right.container(key="values"):
         chart(histograms(sets, "Labels and predictions"), "labels")
-    st.caption("Click a point, or draw around several, to light them up in the picture.")
 
 
 def show_terms(result: Result) -> None:

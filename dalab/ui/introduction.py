@@ -27,16 +27,14 @@ def show_task(run: Run) -> None:
         strip = remember((domain.digest, count, "samples"), lambda: thumbnails(data, rows, SIDE))
         return f'{words} <img src="{strip}" alt="Samples of {escape(name)}">'
 
-    def side(names: Sequence[str]) -> str:
+    def side(noun: str, names: Sequence[str]) -> str:
         more = f" and {len(names) - NAMED} more" if names[NAMED:] else ""
-        return ", ".join(map(named, names[:NAMED])) + more
+        title = "" if names[0].lower() == noun else f"{noun}{'s' * bool(names[1:])} "
+        return f"the {title}{', '.join(map(named, names[:NAMED]))}{more}"
 
-    sources, targets = ("s" * bool(names[1:]) for names in (run.sources, run.targets))
     what = f"{len(run.classes)} classes" if run.classes else "a number"
-    st.html(
-        f'<p class="task">Learn {what} from the source{sources} '
-        f"{side(run.sources)}, to label the target{targets} {side(run.targets)}.</p>"
-    )
+    sources, targets = side("source", run.sources), side("target", run.targets)
+    st.html(f'<p class="task">Learn {what} from {sources}, to label {targets}.</p>')
 
 
 def show_objective(result: Result) -> None:

@@ -32,7 +32,7 @@ def accuracies(page):
 
 
 def expected(runs):
-    return [f"{solve_cached(run).accuracy:.1%}" for run in (runs[0].unadapted(), *runs)]
+    return [run.kind.score.text(solve_cached(run).score) for run in (runs[0].unadapted(), *runs)]
 
 
 def pixels(page):
@@ -99,7 +99,7 @@ def test_each_case_plays_its_rounds(page, app):
         runs = case.setup.runs()
         assert page.get_by_text(case.sentence[:60]).is_visible()
         assert accuracies(page) == expected(runs)
-        curves = [solve_cached(run).accuracy_per_iteration for run in runs]
+        curves = [solve_cached(run).score_per_iteration for run in runs]
         if (rounds := max(map(len, curves))) == 1:
             assert button(page, "Play").is_disabled()
             continue

@@ -178,7 +178,7 @@ def set_cell(column, value):
         (lambda t: t.drop(columns="dose"), "oslo.csv lacks columns that other files have: dose"),
         (lambda t: t.rename(columns={"dose": "dsoe"}), "oslo.csv has 'dsoe' where 'dose' is"),
         (lambda t: t.assign(more=t.dose), "oslo.csv has columns that other files lack: more"),
-        (lambda t: t.assign(label=t.score), "looks continuous"),
+        (lambda t: t.assign(label=t.score.map("id {}".format)), "too many for classes"),
         (lambda t: t[:0], "oslo.csv has no rows"),
         (lambda t: t.assign(label="cat"), "oslo holds a single class, 'cat'"),
         (lambda t: t.assign(label=None), "oslo has no labels"),

@@ -20,7 +20,7 @@ from dalab.lessons.playground.stage import PREVIEW_UNIT, stage
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.regions import regions
 
-# Of the accuracies of Not adapted, the first method and the second.
+# Of the scores of Not adapted, the first method and the second.
 CLAIMS = {
     "ICDAV beats JDA": lambda plain, jda, icdav: jda <= plain + 1 and icdav > plain + 12,
     "TD-DDC beats TCA": lambda plain, tca, tdddc: tdddc > tca + 15 and tdddc > (100 + plain) / 2,
@@ -29,6 +29,7 @@ CLAIMS = {
     "Reweighting": lambda plain, equal, weighted: weighted > equal + 8,
     "Harm": lambda plain, icdav, transport: plain > 98 and max(icdav, transport) < plain - 8,
     "A bad source": lambda plain, tdddc, auto: tdddc < 50 and auto > 98,
+    "A curve": lambda plain, weighted, auto: auto < min(plain, weighted) / 3,
     "No cure": lambda *all: max(all) < 63,
 }
 
@@ -46,7 +47,8 @@ def staged(plane, method, **settings):
 def test_a_case_does_what_its_sentence_says(name):
     setup = GALLERY[name].setup
     runs = setup.runs()
-    assert CLAIMS[name](*map(accuracy, [runs[0].unadapted(), *runs]))
+    scores = [dalab.solve(run).score for run in (runs[0].unadapted(), *runs)]
+    assert CLAIMS[name](*np.multiply(scores, 100))
     assert diagnosis_line(setup.plane, runs[0]).fooled == (name == "No cure")
 
 
@@ -146,3 +148,13 @@ def test_a_challenge_is_not_solved_by_changing_something_else():
     crippled = replace(solution, settings={**solution.settings, "first": {"n_components": 99}})
     assert all(goal(crippled.runs()) for goal in challenge.goals.values())
     assert not any(challenge.check(crippled.runs()).values())
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_curve_that_is_drawn_gives_the_predictions(method):
+    run, shown = staged(Plane("curve", move=0.3, region=30), method)
+    last, result = shown["panels"][1]["rounds"][-1], dalab.solve(run)
+    x, y = unpack(last["curve"], 2).T / 1000
+    drawn = np.interp(run.data["target"].X[:, 0], x, y)
+    assert np.median(np.abs(drawn - result.predictions)) < 0.01
+    assert last["accuracy"] == run.kind.score.text(result.rmse)

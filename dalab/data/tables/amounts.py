@@ -84,11 +84,14 @@ class Amounts:
         return not few and any(distinct > FEW for distinct, _ in sizes)
 
     def labelled_fractions(self) -> dict[str, float]:
-        return {
-            part.name: 0 if _is_placeholder(values) else float(np.isfinite(values).mean())
-            for part in self.parts
-            for values in [self._values(part)]
-        }
+        """A typing error among numbers counts as a label."""
+        fractions = {}
+        for part in self.parts:
+            values = self._values(part)
+            filled = ~np.isnan(values) | np.isin(part.rows, self._odd_rows(part))
+            is_blank = _is_placeholder(values) or np.isnan(values).all()
+            fractions[part.name] = 0 if is_blank else float(filled.mean())
+        return fractions
 
     def read(self, sources: Collection[str]) -> tuple[AsNumbers, list[str]]:
         title = repr(self._column(self.parts[0]).title)
@@ -109,14 +112,18 @@ class Amounts:
             notes.append(f"Column {title}: {listed(codes)} was taken as a missing label.")
         return AsNumbers(codes, tuple(unlabelled)), notes
 
-    def _fault(self, part: DomainRows) -> str:
+    def _odd_rows(self, part: DomainRows) -> Array:
+        """Those whose cell is neither a number nor missing."""
         column = self._column(part)
         odd = np.r_[column.text_rows, np.flatnonzero(np.isinf(column.numbers))]
         odd = odd[np.isin(odd, part.rows)]
-        for row, cell in zip(odd, column.cells(odd), strict=True):
-            if not is_missing_marker(cell.strip()):
-                return f"{self.tables[part.table].at(row, self.key)}: {cell[:60]!r} is no number"
-        return ""
+        return odd[[not is_missing_marker(cell.strip()) for cell in column.cells(odd)]]
+
+    def _fault(self, part: DomainRows) -> str:
+        if not len(rows := self._odd_rows(part)[:1]):
+            return ""
+        cell = self._column(part).cells(rows)[0][:60]
+        return f"{self.tables[part.table].at(rows[0], self.key)}: {cell!r} is no number"
 
     def y(self, domain: str, read: AsNumbers) -> Array | None:
         if domain in read.unlabelled or not (parts := self._of([domain])):

@@ -8,28 +8,27 @@ from dalab.runs.run import Run
 from dalab.runs.shift import diagnose
 from dalab.shift.wording import NAMES
 
-SLACK = 0.01  # the range is shown in whole points
-
 
 @dataclass(frozen=True)
 class Line:
     words: str  # Markdown
     detail: str
-    fooled: bool  # whether AutoDA's accuracy is below the range that the diagnosis expects
+    fooled: bool  # whether AutoDA does worse than the range that the diagnosis expects
 
 
 def diagnosis_line(plane: Plane, run: Run) -> Line:
-    shift, accuracy = diagnose(run), solve_cached(run.judge()).accuracy or 0
+    shift, got, score = diagnose(run), solve_cached(run.judge()).score or 0, run.kind.score
     made = [SLIDERS[name].term for name in plane.changes if name in SLIDERS]
-    low, high = shift.estimate
-    fooled = accuracy < low - SLACK
+    least, most = sorted(score.sign * score.coarse(end) for end in shift.estimate)
+    fooled = score.sign * score.coarse(got) < least
     outcome = "so the diagnosis was **fooled**" if fooled else "**as expected**"
-    if accuracy > high + SLACK:
-        outcome = "**more than expected**"
+    if score.sign * score.coarse(got) > most:
+        outcome = "**better than expected**"
     kind = "an offset or a stretch" if shift.kind == "offset" else NAMES[shift.kind].lower()
     words = (
         f"Your shift: {' + '.join(made) or 'none'}. Without the target's labels, the diagnosis "
         f"finds **{kind}**. It expects the method that acts on it, AutoDA, to get "
-        f"{shift.run.kind.score.span(shift.estimate)}. That gets {accuracy:.0%}, {outcome}."
+        f"{'' if run.classes else 'an RMSE of '}"
+        f"{score.span(shift.estimate)}. That gets {score.rough(got)}, {outcome}."
     )
     return Line(words, shift.sentence, fooled)

@@ -62,6 +62,11 @@ GALLERY = {
         "The second source (squares) lies near the target, but its labels are random. TD-DDC "
         "believes it. AutoDA tests each source, and leaves it out.",
     ),
+    "A curve": Case(
+        Setup(Plane("curve", move=1.2), "reweight", "auto"),
+        "Now the label is a number: each point's height. The target's instrument reads too high. "
+        "AutoDA moves its curve along, while weights cannot correct an offset.",
+    ),
     "No cure": Case(
         Setup(Plane("moons", rule=40), "icdav", "auto"),
         "The points lie where they did, but the upper ones have changed class. Without target "

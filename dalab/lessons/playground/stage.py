@@ -10,16 +10,15 @@ from typing import Any
 import numpy as np
 
 from dalab.core.arrays import Array
-from dalab.data.plane import DRAWN, SLIDERS, Plane
+from dalab.data.plane import CURVE, DRAWN, SLIDERS, Plane
 from dalab.lessons.playground.mechanisms import MECHANISMS, Stage
 from dalab.methods.base.adapter import Adapter
-from dalab.plots.plane import SHADE, region_picture
+from dalab.plots.plane import CURVE_POINTS, SHADE, region_picture
 from dalab.plots.style import CLASSES
 from dalab.runs.ladder import NOT_ADAPTED
 from dalab.runs.regions import HALVINGS, Bounds, as_target, models_by_round, regions
 from dalab.runs.result import solve_cached
 from dalab.runs.run import Run, show
-from dalab.runs.truth import Truth
 from dalab.runtime.cache import remember
 from dalab.runtime.parallel import map_each
 
@@ -63,33 +62,40 @@ def previews(plane: Plane) -> dict[str, list[str]]:
     return remember((plane.id, "previews"), compute)
 
 
-def _panel(
-    run: Run, title: str, models: Sequence[Adapter], pictures: Sequence[str]
-) -> dict[str, Any]:
-    packed, truth, rounds = run.pack(), Truth.of(run), []
-    for model, picture in zip(models, pictures, strict=True):
+def _panel(run: Run, title: str, models: Sequence[Adapter], fits: Sequence[str]) -> dict[str, Any]:
+    """`fits` are what `_fit` gives for each round's model."""
+    packed, truth, rounds = run.pack(), solve_cached(run).truth, []
+    mechanism = run.algorithm.declared("mechanism")
+    for model, fit in zip(models, fits, strict=True):
         labels = model.history_[-1].labels
-        drawing = MECHANISMS[run.algorithm.declared("mechanism")](Stage(model, *packed))
+        drawn = mechanism if run.classes or mechanism == "weights" else ""
+        drawing = MECHANISMS[drawn](Stage(model, *packed))
         rounds.append({
-            "regions": picture,
-            "labels": _packed(labels),
-            "accuracy": f"{truth.score(labels):.1%}",
-            "errors": int(np.sum(~truth.right(labels))),
+            "accuracy": run.kind.score.text(truth.score(labels) or 0),
             "links": {style: _packed(ends, 0.001) for style, ends in drawing.links.items()},
             "weights": None if drawing.weights is None else _packed(drawing.weights, 0.01),
         })  # fmt: skip
+        if run.classes:
+            wrong = f"{np.sum(~truth.right(labels))} wrong"
+            rounds[-1] |= {"regions": fit, "labels": _packed(labels), "errors": wrong}
+        else:
+            rounds[-1] |= {"curve": fit, "values": _packed(labels, 0.001), "errors": "RMSE"}
     return {"title": title, "words": drawing.words, "rounds": rounds}
 
 
-def _picture(model: Adapter, bounds: Bounds, halvings: int = HALVINGS) -> str:
-    return region_picture(regions(partial(as_target, model), bounds, halvings))
+def _fit(run: Run, model: Adapter, bounds: Bounds, halvings: int = HALVINGS) -> str:
+    """The picture of its decision regions, or the points of its curve."""
+    if run.classes:
+        return region_picture(regions(partial(as_target, model), bounds, halvings))
+    x = np.linspace(*bounds[:2], CURVE_POINTS)[:, None]
+    return _packed(np.c_[x, as_target(model, x)], 0.001)
 
 
 def _unadapted_panel(run: Run, bounds: Bounds) -> dict[str, Any]:
-    """Its regions depend on the sources alone."""
+    """Its fit depends on the sources alone."""
     model, sources = solve_cached(run).model, run.task_key[0]
-    picture = remember((sources, bounds, NOT_ADAPTED), lambda: _picture(model, bounds))
-    return _panel(run, NOT_ADAPTED, [model], [picture])
+    fit = remember((sources, bounds, NOT_ADAPTED), lambda: _fit(run, model, bounds))
+    return _panel(run, NOT_ADAPTED, [model], [fit])
 
 
 def _title(run: Run, runs: Sequence[Run]) -> str:
@@ -107,8 +113,8 @@ def _method_panel(run: Run, title: str, bounds: Bounds) -> dict[str, Any]:
 
     def compute() -> dict[str, Any]:
         models = models_by_round(run)
-        pictures = map_each(lambda m: _picture(m, bounds, HALVINGS - (m is not models[-1])), models)
-        return _panel(run, title, models, pictures)
+        fits = map_each(lambda m: _fit(run, m, bounds, HALVINGS - (m is not models[-1])), models)
+        return _panel(run, title, models, fits)
 
     return remember((run.fit_key, title, bounds, "panel"), compute)
 
@@ -120,6 +126,7 @@ def stage(plane: Plane, runs: Sequence[Run]) -> dict[str, Any]:
     return {
         "version": str(hash((plane, *runs))),
         "bounds": bounds,
+        "numbers": plane.shape == CURVE,
         "look": {"classes": CLASSES, "warning": WARNING, "shade": SHADE},
         "sources": [_cloud(*points) for points in plane.sources().values()],
         "target": _cloud(*plane.target()),

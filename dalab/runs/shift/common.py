@@ -197,7 +197,9 @@ class Shift:
     def unfamiliar_sentence(self) -> str:
         count, what = int(self.unfamiliar.sum()), "class" if self.run.classes else "row"
         if not count:
-            return f"Every target row resembles some source {what}."
+            if what == "row":
+                return "No target row lies unusually far from the sources, allowing for the shift."
+            return "Every target row resembles some source class."
         return (
             f"{count:,} of the target's {len(self.unfamiliar):,} rows "
             f"{'resembles' if count == 1 else 'resemble'} no source {what}, and "

@@ -10,7 +10,7 @@ function cloud(text, perUnit = 1000, Kind = Int16Array) {
   return unpack(text, 3, 1, Kind).map(([x, y, label]) => [x / perUnit, y / perUnit, label]);
 }
 
-// `scene` has bounds, look, ink, sources and target, and may have regions, labels, links and weights.
+// `scene` has bounds, look, ink, sources and target, and may have regions and labels, a curve and values, links and weights.
 function paint(canvas, scene) {
   const { bounds: [left, right, bottom, top], look, ink } = scene;
   const width = canvas.clientWidth, height = canvas.clientHeight;
@@ -43,13 +43,15 @@ function paint(canvas, scene) {
   scene.sources.forEach((points, source) => {
     for (const [x, y, label] of points) dot(at(x, y), 0.8 * size, label, 0.55, source);
   });
+  const values = unpack(scene.values ?? "", 1, 0.001);
+  stroke(look.warning, 0.45, size / 3, values.map(([value], i) => [at(...scene.target[i]), at(scene.target[i][0], value)]));
   links("plain", ink, 0.45, width / 380);
 
   const labels = scene.labels && unpack(scene.labels, 1).flat(), crosses = [];
   Object.assign(pen, { strokeStyle: ink, lineWidth: size / 5 });
   scene.target.forEach(([a, b, truth], i) => {
     const [x, y] = at(a, b), label = labels?.[i] ?? truth, r = 0.95 * size;
-    dot([x, y], size, label, 1);
+    dot([x, y], size, scene.numbers ? 1 : label, 1);
     if (label === truth) pen.stroke();
     else crosses.push([[x - r, y - r], [x + r, y + r]], [[x - r, y + r], [x + r, y - r]]);
   });
@@ -63,5 +65,7 @@ function paint(canvas, scene) {
   links("faint", ink, 0.3, width / 600);
   links("warning", look.warning, 0.95, size / 2.2);
   stroke(ink, 1, size / 3.2, crosses);
+  const curve = unpack(scene.curve ?? "", 2, 0.001).map((point) => at(...point));
+  stroke(ink, scene.values ? 1 : 0.3, 0.7 * size, curve.slice(1).map((point, i) => [curve[i], point]));
   links("strong", ink, 0.9, size);
 }

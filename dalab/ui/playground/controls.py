@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from dalab import serve
-from dalab.data.plane import DRAWN, SECOND_SOURCES, SHAPES, SLIDERS, Plane
+from dalab.data.plane import CURVE, DRAWN, SECOND_SOURCES, SHAPES, SLIDERS, Plane
 from dalab.errors import InputError
 from dalab.lessons.playground.gallery import CHOSEN, GALLERY, OPENING
 from dalab.lessons.playground.setup import SIDES, Setup, is_setup_key
@@ -52,7 +52,10 @@ def _reshape(shape: str) -> None:
 
 
 def pick_data(plane: Plane) -> None:
-    shapes = {shape: shape.title() for shape in SHAPES} | {DRAWN: "Draw your own"}
+    shapes = {shape: shape.title() for shape in SHAPES} | {
+        CURVE: "A curve to fit",
+        DRAWN: "Draw your own",
+    }
     widgets.select("shape", "Shape", shapes, plane.shape, _reshape)
     for name, slider in SLIDERS.items():
         value, low, high = map(float, (getattr(plane, name), slider.low, slider.high))
@@ -117,7 +120,7 @@ def show_gallery(plane: Plane, runs: Sequence[Run]) -> None:
         else:
             st.markdown(
                 "Each classifier learns from the labelled **source**, and labels the **target** "
-                "that your sliders make from it. None is told the target's true classes."
+                "that your sliders make from it. None is told the target's true labels."
             )
 
 

@@ -14,7 +14,7 @@ function render(stage) {
   const { data, round, rounds } = stage, held = moved(stage), stale = held.length || stage.marks.length;
   const preview = held.length === 1 && data.previews[held[0][0]][held[0][1]];
   const scene = {
-    bounds: data.bounds, look: data.look, ink: getComputedStyle(stage).color,
+    bounds: data.bounds, numbers: data.numbers, look: data.look, ink: getComputedStyle(stage).color,
     sources: stage.sources.with(0, [...stage.sources[0], ...stage.marks]),
     target: preview ? cloud(preview, data.previewUnit, Int8Array) : stage.target,
   };
@@ -24,12 +24,13 @@ function render(stage) {
     const texts = {
       title: panel?.title ?? "", words: (explained && panel?.words) || "",
       accuracy: !shown ? "" : stale ? "…" : shown.accuracy,
-      errors: shown && !stale ? `${shown.errors} wrong` : "",
+      errors: shown && !stale ? shown.errors : "",
     };
     for (const [name, text] of Object.entries(texts)) figure.querySelector(`.${name}`).textContent = text;
     const canvas = figure.querySelector("canvas"), { links, weights } = (explained && shown) || {};
-    canvas.setAttribute("aria-label", panel ? `${panel.title}: decision regions and points` : "Points");
-    paint(canvas, { ...scene, regions: shown?.image, labels: stale ? null : shown?.labels, links, weights });
+    canvas.setAttribute("aria-label", panel ? `${panel.title}: ${data.numbers ? "fitted curve" : "decision regions"} and points` : "Points");
+    const { labels, values } = (!stale && shown) || {};
+    paint(canvas, { ...scene, regions: shown?.image, curve: shown?.curve, labels, values, links, weights });
   });
   stage.querySelector(".round").textContent = rounds ? `Round ${round} of ${rounds}` : "";
   stage.querySelector("[data-act=play]").textContent = stage.timer ? "Pause" : "Play";
@@ -114,7 +115,7 @@ function build(stage) {
 
 // Everything is swapped at once, when the regions' pictures are ready.
 async function take(stage, data) {
-  const turn = (stage.turn = {}), shown = data.panels.flatMap((panel) => panel.rounds);
+  const turn = (stage.turn = {}), shown = data.panels.flatMap((panel) => panel.rounds).filter((each) => each.regions);
   stage.setAttribute("aria-busy", true);
   await Promise.all(shown.map((each) => (each.image = Object.assign(new Image(), { src: each.regions })).decode()));
   if (turn !== stage.turn) return;
@@ -124,6 +125,7 @@ async function take(stage, data) {
   Object.assign(stage, { data, rounds, marks, sources: data.sources.map((each) => cloud(each)), target: cloud(data.target) });
   if (data.explains !== stage.explains) stage.querySelector("[type=checkbox]").checked = stage.explains = data.explains;
   stage.classList.toggle("two-sources", data.sources.length > 1);
+  stage.classList.toggle("numbers", data.numbers);
   showPens(stage);
   render(stage);
   stage.removeAttribute("aria-busy");
