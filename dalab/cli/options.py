@@ -65,6 +65,9 @@ class Inputs:
         None
     )
     backbone: Annotated[str | None, Option(help="The Hugging Face model for pictures.")] = None
+    text_model: Annotated[
+        str | None, Option(help="For sentences: `words` (TF-IDF), `none`, or a Hugging Face model.")
+    ] = None
 
     def run(self, *outputs: Path | None, several_methods: bool = False) -> Run:
         """The run of the first method, once it is clear that `outputs` can be written."""
@@ -87,7 +90,7 @@ class Inputs:
         if not places and not stored:
             raise InputError("Name the data: an id from `dalab data list`, a folder, or files.")
         check_outputs(outputs)
-        data = (stored.data if stored else load)(places, _count_pictures, **reading)
+        data = (stored.data if stored else load)(places, _count_rows, **reading)
         check_outputs(outputs, [*data.files, *filter(None, [self.settings, *(self.answers or [])])])
 
         sources, targets = data.complete_task(self.source, self.target)
@@ -110,9 +113,9 @@ class Inputs:
         return run.parse(pairs(self.changes, "--set"))
 
 
-def _count_pictures(done: int, total: int) -> None:
+def _count_rows(done: int, total: int) -> None:
     if sys.stderr.isatty():
-        echo(f"Picture {done} of {total}\r", nl=False, err=True)
+        echo(f"Making features: {done:,} of {total:,}\r", nl=False, err=True)
 
 
 def with_inputs(command: Callable[..., None]) -> Callable[..., None]:

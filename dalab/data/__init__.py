@@ -42,10 +42,12 @@ def load(
     files, a DataFrame with a domain column, or a DataFrame for each domain, by name.
 
     The keywords are those of `Reading`, such as `label_column` and `domain_column`. `progress`
-    is called with the number of pictures done and their total, while they are turned into features.
+    is called with the number of pictures or sentences done and their total, while they are turned
+    into features.
     """
     if isinstance(data, pd.DataFrame | Mapping):
-        return _from_frames(data if isinstance(data, Mapping) else {"the DataFrame": data}, reading)
+        frames = data if isinstance(data, Mapping) else {"the DataFrame": data}
+        return _from_frames(frames, reading, progress)
     given = [data] if isinstance(data, str | PathLike) else list(data)
     if len(given) == 1 and isinstance(name := given[0], str) and in_catalogue(name):
         if name not in TITLES:
@@ -60,12 +62,16 @@ def load(
         if not path.exists():
             raise InputError(f"{path} is not a file, a folder, or one of {', '.join(TITLES)}.")
     options, origin = Reading.of(reading), [as_path(str(path)) for path in paths]
-    found = build(read_tables(paths, options, progress), options, origin)
+    found = build(read_tables(paths, options, progress), options, origin, progress)
     pa.default_memory_pool().release_unused()
     return found
 
 
-def _from_frames(frames: Mapping[str, pd.DataFrame], reading: Mapping[str, Any]) -> Dataset:
+def _from_frames(
+    frames: Mapping[str, pd.DataFrame],
+    reading: Mapping[str, Any],
+    progress: Callable[[int, int], object],
+) -> Dataset:
     from dalab.data.build import build
     from dalab.data.readers.frame import read_frame
 
@@ -73,7 +79,10 @@ def _from_frames(frames: Mapping[str, pd.DataFrame], reading: Mapping[str, Any])
         raise InputError("Give a DataFrame for each domain.")
     options = Reading.of(reading)
     return build(
-        [read_frame(str(name), each, options) for name, each in frames.items()], options, ()
+        [read_frame(str(name), each, options) for name, each in frames.items()],
+        options,
+        (),
+        progress,
     )
 
 

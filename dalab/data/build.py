@@ -1,6 +1,7 @@
 """A user's tables as a data set: find the columns' roles, split the domains, and encode."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,10 +17,17 @@ from dalab.data.tables.layout import lined_up
 from dalab.data.tables.roles import assign
 from dalab.data.tables.table import Table
 from dalab.data.tables.usable import ColumnFacts
+from dalab.data.text.choice import Texts
+from dalab.data.text.column import Progress, default_model
 from dalab.errors import InputError, report
 
 
-def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> Dataset:
+def build(
+    tables: Sequence[Table],
+    reading: Reading,
+    origin: Sequence[str],
+    progress: Progress = lambda *_: None,
+) -> Dataset:
     """`origin` is what `load` takes to read the same files again."""
     try:
         tables, roles = assign(lined_up(tables, reading), reading)
@@ -46,12 +54,15 @@ def build(tables: Sequence[Table], reading: Reading, origin: Sequence[str]) -> D
         with np.errstate(over="ignore", invalid="ignore"):
             others = encoder.without(dict.fromkeys(used.titles, "in the first block"))
             blocks.append(Features.of(tables, parts, others))
-    encoded = EncodedTables(tables, encoder, blocks, labels, facts, notes)
+    if roles.texts and not reading.text_model:  # so that whatever repeats the run names it
+        reading = replace(reading, text_model=default_model(tables, roles.texts))
+    texts = Texts.of(tables, parts, roles.texts, reading.text_model or "")
+    encoded = EncodedTables(tables, encoder, blocks, labels, facts, notes, texts)
 
     data = Dataset(
         " ".join(origin) or "DataFrames",
         "Your data",
-        (selection := encoded.select(sources, targets)).domains,
+        (selection := encoded.select(sources, targets, progress)).domains,
         notes=selection.notes,
         usual=(tuple(sources), tuple(targets)),
         origin=tuple(origin),

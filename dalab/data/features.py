@@ -61,7 +61,7 @@ def selected(blocks: Sequence[Features], encoder: Encoder) -> list[Domain]:
     """The domains with the columns of `encoder`, copied from the blocks that hold them."""
     if encoder.titles.keys() == blocks[0].encoder.titles.keys():
         return blocks[0].domains
-    blocks = [each for each in blocks if each.encoder.titles.keys() & encoder.titles.keys()]
+    blocks = [b for b in blocks if b.encoder.titles.keys() & encoder.titles.keys()] or blocks[:1]
     positions, start = {}, 0
     for block in blocks:
         for key, span in block.encoder.spans.items():

@@ -7,6 +7,8 @@ from typing import Any
 from dalab.errors import InputError
 
 BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
+WORDS, NO_TEXT = "words", "none"
+TEXT_MODELS = ("Xenova/all-MiniLM-L6-v2", WORDS, NO_TEXT)
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,15 @@ class Reading:
     decimal: str | None = None
     encoding: str | None = None  # of the text files that are not Unicode
     backbone: str | None = None
+    text_model: str | None = None  # "words", "none", or a sentence model
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is . or , and not {self.decimal!r}.")
+        if not isinstance(self.text_model, str | None) or self.text_model == "":
+            raise InputError(
+                f'The text model is "words", "none" or a model\'s name, not {self.text_model!r}.'
+            )
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -62,6 +69,12 @@ class Reading:
                     for each in (value if isinstance(value, tuple) else [value])
                 ]
         return words
+
+
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The options in settings before version 4 or a project before version 2, with what they
+    meant at the time spelled out."""
+    return {"text_model": NO_TEXT, **stored}
 
 
 def flag(keyword: str) -> str:

@@ -16,6 +16,8 @@ from dalab.data.tables.labels import Classes, Labels
 from dalab.data.tables.mismatch import mismatches
 from dalab.data.tables.roles import A_COPY, AS_ASKED
 from dalab.data.tables.usable import ColumnFacts
+from dalab.data.text.choice import Texts
+from dalab.data.text.column import Progress
 from dalab.errors import InputError, listed, report
 
 
@@ -37,19 +39,33 @@ class EncodedTables:
     labels: Labels
     facts: ColumnFacts
     notes: list[str]  # those that hold for every task
+    texts: Texts
     # Every `Run` asks for its selection, and tasks that select the same share their arrays.
     _by_task: dict[object, Selection] = field(default_factory=dict)
     _by_outcome: dict[object, Selection] = field(default_factory=dict)
     _by_columns: dict[object, list[Domain]] = field(default_factory=dict)
 
-    def select(self, sources: Collection[str], targets: Collection[str]) -> Selection:
+    def select(
+        self, sources: Collection[str], targets: Collection[str], progress: Progress = lambda *_: 0
+    ) -> Selection:
         if (task := (frozenset(sources), frozenset(targets))) not in self._by_task:
             classes, notes = self.labels.classes(sources)
             left_out = self.facts.unusable(sources, targets, self.labels, classes)
             if (outcome := repr((left_out, classes, notes))) not in self._by_outcome:
                 self._by_outcome[outcome] = self._selection(left_out, classes, notes)
-            self._by_task[task] = self._by_outcome[outcome]
+            self._by_task[task] = self._with_text(self._by_outcome[outcome], task, progress)
         return self._by_task[task]
+
+    def _with_text(
+        self, found: Selection, task: tuple[frozenset[str], frozenset[str]], progress: Progress
+    ) -> Selection:
+        if not self.texts.columns:
+            return found
+        encoder, domains = self.texts.added(found.encoder, found.domains, task, progress)
+        if not encoder.titles and any(domains[name].labelled.any() for name in task[0]):
+            _no_features(self.tables, encoder.roles.left_out)
+        notes = [*found.notes, *self.texts.notes(encoder)]
+        return Selection(encoder, domains, tuple(notes))
 
     def _selection(self, left_out: dict[str, str], classes: Classes, notes: list[str]) -> Selection:
         encoder = self.encoder.without(left_out)
@@ -65,20 +81,25 @@ class EncodedTables:
 
 def check_columns(tables: Tables, encoder: Encoder, left_out: dict[str, str]) -> None:
     """Raises unless every table has all of the encoder's columns, with cells that it can encode."""
-    if not encoder.titles:
-        if {*left_out.values()} == {A_COPY}:
-            raise InputError(
-                "The only features are copies of the label. Keep them to go on (keep_columns=)."
-            )
-        known = titles(tables)
-        why = listed([f"{known[key]} is {reason}" for key, reason in left_out.items()])
-        raise InputError(f"No column is left to serve as a feature{': ' * bool(why)}{why}.")
+    if not encoder.titles and not encoder.roles.texts:
+        _no_features(tables, left_out)
     cells = [fault for table in tables for fault in (*table.faults, *encoder.faults(table))]
     report([*cells, *mismatches(tables, encoder.roles)])
 
 
+def _no_features(tables: Tables, left_out: dict[str, str]) -> None:
+    if {*left_out.values()} == {A_COPY}:
+        raise InputError(
+            "The only features are copies of the label. Keep them to go on (keep_columns=)."
+        )
+    known = titles(tables)
+    why = listed([f"{known[key]} is {reason}" for key, reason in left_out.items()])
+    raise InputError(f"No column is left to serve as a feature{': ' * bool(why)}{why}.")
+
+
 def _column_notes(tables: Tables, encoder: Encoder, domains: list[Domain]) -> list[str]:
-    known, left_out = titles(tables), encoder.roles.left_out
+    known, roles = titles(tables), encoder.roles
+    left_out = {key: why for key, why in roles.left_out.items() if key not in roles.texts}
     notes = [note for key in encoder.categories for note in encoder.notes[key]]
     for reason in dict.fromkeys(left_out.values()):
         columns = [known[key] for key, why in left_out.items() if why == reason]

@@ -13,7 +13,7 @@ from dalab.data import Dataset, in_catalogue, load
 from dalab.data import limits as data_limits
 from dalab.data.readers.file import File
 from dalab.data.readers.folder import PROJECT_FILES, is_project, unzip, visible_in
-from dalab.data.reading import BACKBONES, Reading
+from dalab.data.reading import BACKBONES, TEXT_MODELS, Reading
 from dalab.errors import InputError, count_of
 from dalab.projects import snapshots
 from dalab.projects.answers import Answers
@@ -63,6 +63,8 @@ def check_network(project: Project) -> None:
     """A visitor's file must not make the server download a model."""
     if project.reading.backbone not in (None, *BACKBONES):
         raise InputError(f"The app offers these networks only: {', '.join(BACKBONES)}.")
+    if project.reading.text_model not in (None, *TEXT_MODELS):
+        raise InputError(f"The app offers these text models only: {', '.join(TEXT_MODELS)}.")
 
 
 def open_run(

@@ -45,13 +45,17 @@ class Contents:
     def data(self, reading: Reading, progress: Progress = lambda *_: None) -> Dataset:
         with self._lock:
             known = self._data
-            if known is None or known[0] != reading:
+            if known is None or reading not in (known[0], _as_used(*known)):
                 tables = self.tables(reading, progress)
                 known = self._data = (
                     reading,
-                    build(tables, proposed(tables, reading)[0], self.origin),
+                    build(tables, proposed(tables, reading)[0], self.origin, progress),
                 )
         return known[1]
+
+
+def _as_used(reading: Reading, data: Dataset) -> Reading:
+    return replace(reading, text_model=data.reading.text_model)
 
 
 def proposed(tables: Sequence[Table], wished: Reading) -> tuple[Reading, list[str]]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dalab.active.locating import Mention
 from dalab.data import Dataset
-from dalab.data.reading import Reading
+from dalab.data.reading import Reading, upgraded
 from dalab.data.tables.spelling import tidy
 from dalab.errors import InputError, listed
 from dalab.projects.answers import Answers, Entry, entries_for
@@ -17,7 +17,7 @@ from dalab.runs.presets import default_method, has_preset
 from dalab.runs.run import Run
 from dalab.runs.saved import Saved, named_method, plain_cells
 
-FORMAT, VERSION = "dalab-project", 1
+FORMAT, VERSION = "dalab-project", 2
 MAX_ENTRIES, MAX_NAME, MAX_BYTES = 20_000, 80, 2**26
 TEXTS, LISTS = ("name", "data", "method", "awaiting"), ("sources", "targets", "unused")
 
@@ -67,13 +67,18 @@ class Project:
             return [name for name in data if name in sources], [n for n in data if n in targets]
         return sources, targets
 
+    def with_text_model(self, data: Dataset) -> Project:
+        """Once a default has been used it is recorded, so that another cannot take its place."""
+        model = self.reading.text_model or data.reading.text_model
+        return replace(self, reading=replace(self.reading, text_model=model))
+
     def with_task(self, run: Run) -> Project:
         def absent(names: Sequence[str]) -> list[str]:
             return [name for name in names if name not in run.data.domains]
 
         unused = [name for name in run.data if name not in (*run.sources, *run.targets)]
         return replace(
-            self,
+            self.with_text_model(run.data),
             sources=[*run.sources, *absent(self.sources)],
             targets=[*run.targets, *absent(self.targets)],
             unused=[*unused, *absent(self.unused)],
@@ -157,6 +162,8 @@ class Project:
             found = json.loads(content)
             if found["format"] == FORMAT and found["version"] > VERSION:
                 raise InputError(f"{name} is from a newer dalab. Upgrade to open it.")
+            if found["version"] < 2:
+                found["reading"] = upgraded(found["reading"])
             project = cls(
                 **{key: found[key] for key in (*TEXTS, *LISTS)},
                 reading=Reading(**found["reading"]),

@@ -10,7 +10,7 @@ from typing import Any
 
 from dalab.active.locating import Mention, Rows, locate
 from dalab.data import Dataset, as_path, in_catalogue
-from dalab.data.reading import Reading
+from dalab.data.reading import Reading, upgraded
 from dalab.errors import InputError
 from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.estimators.registry import METHODS
@@ -18,8 +18,9 @@ from dalab.runs.presets import has_preset
 from dalab.runs.run import Run
 from dalab.runtime.files import check_outputs, write
 
-FORMAT, VERSION = "dalab-run", 3
+FORMAT, VERSION = "dalab-run", 4
 MAX_BYTES = 2**25
+NEWER_IDS = ("reviews",)  # of data sets; before version 4, these were the names of a user's folders
 WITHOUT_ANSWERS = 'To use them on other data, empty their list of "answers".'
 
 
@@ -85,6 +86,9 @@ class Saved:
                 found["answers"] = []
             if found["version"] < 3:
                 found["label"] = None
+            if found["version"] < 4:
+                found["reading"] = upgraded(found["reading"])
+                found["data"] = [as_path(p) if p in NEWER_IDS else p for p in found["data"]]
             saved = cls(**{each.name: found[each.name] for each in fields(cls)})
             Reading(**saved.reading)
             words = [

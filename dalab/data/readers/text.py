@@ -17,6 +17,7 @@ from dalab.data import limits
 from dalab.data.readers import grid, large
 from dalab.data.readers.file import File, NoTable
 from dalab.data.readers.header import SAMPLE_ROWS, Header, find_header, usual_width
+from dalab.data.readers.one_column import NO_SEPARATOR, is_one_column
 from dalab.data.reading import Reading
 from dalab.data.tables.numbers import MISSING
 from dalab.data.tables.table import Table
@@ -117,7 +118,10 @@ def _is_prose(text: str, rows: list[list[str]], separator: str) -> bool:
 
 
 def _separator(text: str) -> str:
-    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _regular_fraction(_first_rows(text, s)))
+    splits = {each: _first_rows(text, each) for each in (*SEPARATORS, NO_SEPARATOR)}
+    if is_one_column(splits):
+        return NO_SEPARATOR
+    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _regular_fraction(splits[s]))
 
 
 def _tidied(text: str, separator: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +23,15 @@ BLOCK = 128  # columns that are written at once, as one at a time would be slow
 TRUTH = dict.fromkeys((*YES, "1", "1.0"), 1.0) | dict.fromkeys((*NO, "0", "0.0"), 0.0)
 
 
+class TextEncoder(Protocol):
+    """From a column of sentences to `width` features."""
+
+    @property
+    def width(self) -> int: ...
+
+    def __call__(self, column: Column) -> Array: ...
+
+
 @dataclass(frozen=True)
 class Encoder:
     """Numbers stay as they are, yes and no become 1 and 0, and categories are one-hot encoded."""
@@ -34,6 +43,7 @@ class Encoder:
     categories: dict[str, Vocabulary] = field(default_factory=dict)
     booleans: frozenset[str] = frozenset()  # the columns of yes and no
     notes: dict[str, list[str]] = field(default_factory=dict)  # on the spellings, by column
+    texts: Mapping[str, TextEncoder] = field(default_factory=dict)
 
     @classmethod
     def of(cls, tables: Sequence[Table], roles: Roles) -> Encoder:
@@ -71,12 +81,20 @@ class Encoder:
         categories = {key: names for key, names in self.categories.items() if key in kept}
         return replace(self, titles=kept, roles=roles, categories=categories)
 
+    def with_texts(self, titles: Mapping[str, str], texts: Mapping[str, TextEncoder]) -> Encoder:
+        """With those columns of sentences after its own."""
+        left_out = {key: why for key, why in self.roles.left_out.items() if key not in texts}
+        roles = replace(self.roles, features=[*self.titles, *texts], left_out=left_out)
+        return replace(self, titles={**self.titles, **titles}, roles=roles, texts=texts)
+
     @cached_property
     def feature_names(self) -> list[str]:
         names = []
         for key, title in self.titles.items():
             if key in self.categories:
                 names += [f"{title} = {name}" for name in self.categories[key]]
+            elif key in self.texts:
+                names += [f"{title} [{i + 1}]" for i in range(self.texts[key].width)]
             else:
                 names.append(title)
         return names
@@ -84,15 +102,16 @@ class Encoder:
     @cached_property
     def spans(self) -> dict[str, slice]:
         """Each column's positions among the features."""
-        sizes = [
-            len(self.categories[k].spelled) if k in self.categories else 1 for k in self.titles
-        ]
+        widths = {key: len(names.spelled) for key, names in self.categories.items()}
+        widths |= {key: text.width for key, text in self.texts.items()}
+        sizes = [widths.get(key, 1) for key in self.titles]
         ends = np.cumsum(sizes).tolist()
         return {k: slice(end - n, end) for k, n, end in zip(self.titles, sizes, ends, strict=True)}
 
     def is_numeric(self, key: str) -> bool:
         """Whether that column is a feature that holds numbers."""
-        return key in self.titles and key not in self.categories and key not in self.booleans
+        is_other = key in self.categories or key in self.booleans or key in self.texts
+        return key in self.titles and not is_other
 
     def faults(self, table: Table) -> list[str]:
         """The cells that cannot be encoded: the first of each column, and how many more."""
@@ -146,6 +165,9 @@ class Encoder:
                 yield from [zeros] * (self.spans[key].stop - self.spans[key].start)
                 continue
             column = table.columns[key]
+            if key in self.texts:
+                yield from self.texts[key](column).T
+                continue
             if key in self.categories:
                 unknown, *hot = _rows_by_name(column, self.categories[key])
                 missing[unknown] += 1

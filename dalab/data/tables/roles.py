@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dalab.data.limits import MAX_CLASSES
-from dalab.data.reading import Reading
+from dalab.data.reading import NO_TEXT, Reading
 from dalab.data.tables import names
 from dalab.data.tables.cells import Column
 from dalab.data.tables.columns import (
@@ -21,7 +21,7 @@ from dalab.data.tables.columns import (
 )
 from dalab.data.tables.layout import without_label
 from dalab.data.tables.leakage import is_copy, numeric_codes
-from dalab.data.tables.screening import AN_ID, NOT_SHARED, reason_to_exclude
+from dalab.data.tables.screening import AN_ID, FREE_TEXT, NOT_SHARED, is_text, reason_to_exclude
 from dalab.data.tables.table import LABEL, Table
 from dalab.data.tables.value_labels import recoded
 from dalab.errors import InputError, count_of, listed
@@ -38,6 +38,7 @@ class Roles:
     features: list[str]
     left_out: dict[str, str]  # each other column, and why
     kept: frozenset[str] = frozenset()  # the features that the user asked to keep
+    texts: Sequence[str] = ()  # columns of sentences. They are left out until a task uses them
 
 
 def _could_be_classes(columns: Sequence[Column]) -> bool:
@@ -148,6 +149,9 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     id_ = None if reading.id_column is None else find_column(tables, reading.id_column)
     rest = [key for key in titles(tables) if key not in (label, domain, id_)]
     alike = [recoded(table, tables, {*rest}, label) for table in tables]
+    wanted = [key for key in rest if key not in left_out and reading.text_model != NO_TEXT]
+    texts = [key for key in wanted if is_text(alike, key, key in keep)]
+    left_out |= dict.fromkeys(texts, FREE_TEXT)
     for key in rest:
         if key not in keep and key not in left_out and (reason := reason_to_exclude(alike, key)):
             left_out[key] = reason
@@ -157,7 +161,7 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     if NOT_SHARED in left_out.values():
         _check_overlap(tables, features)
     tables = [recoded(table, tables, {*features, domain or ""}, label) for table in tables]
-    return tables, Roles(label, domain, ids, features, left_out, frozenset(keep))
+    return tables, Roles(label, domain, ids, features, left_out, frozenset(keep), texts)
 
 
 def _check_overlap(tables: Tables, shared: list[str]) -> None:

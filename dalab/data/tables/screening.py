@@ -13,8 +13,10 @@ from dalab.data.tables.columns import (
     has_fractions,
     is_numeric,
 )
+from dalab.data.tables.sentences import hold_sentences
 
 AN_ID = "an id or a row number"
+FREE_TEXT = "free text"
 NOT_SHARED = "not in every file"
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}\b|\d\d? \w{3} \d{4}")
 MAX_CATEGORIES = 100
@@ -48,7 +50,7 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
         if re.fullmatch(r"(.*[ _])?(date|timestamp)([ _].*)?", key):
             return "a date"
         if re.fullmatch(r"remarks?|notes?|comments?|description", key) and not is_numeric(columns):
-            return "free text"
+            return FREE_TEXT
     if is_numeric(columns):
         return AN_ID if all(map(_never_repeats, columns)) or _is_own_id(tables, key) else None
     rows = sum(len(column.numbers) for column in columns)
@@ -58,7 +60,17 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
     if all(len(column.distinct[0]) == len(column.numbers) > 4 for column in columns):
         return AN_ID
     distinct = len({cell.casefold() for column in columns for cell in column.distinct[0]})
-    return "free text" if distinct > min(MAX_CATEGORIES, max(10, rows / 2)) else None
+    return FREE_TEXT if distinct > min(MAX_CATEGORIES, max(10, rows / 2)) else None
+
+
+def is_text(tables: Tables, key: str, kept: bool = False) -> bool:
+    """Whether a column holds sentences, too many different ones to be categories."""
+    columns = columns_of(tables, key)
+    if not any(len(column.text_rows) for column in columns) or is_numeric(columns):
+        return False
+    if tables[0].fixed_roles or (names.rank(key, names.IDS) is not None and not kept):
+        return False
+    return hold_sentences(columns) and reason_to_exclude(tables, key) in (AN_ID, FREE_TEXT)
 
 
 def _varies(columns: list[Column]) -> bool:

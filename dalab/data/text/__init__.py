@@ -1,0 +1,1 @@
+"""Columns of sentences as features."""
