@@ -34,7 +34,7 @@ if own:
         if items(own.files):
             tables = data_columns.read(own)
             with friendly_errors():
-                data = projects.contents_of(own).data(own.reading)
+                data = data_columns.encode(own)
                 projects.resume(own, data)
                 run = data_page.offer_predictions(own, data)
             with columns:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dalab.plots.shift import class_proportions, what_changed
+from dalab.plots.shift import changes, class_proportions
 from dalab.reports.shift import where
 from dalab.ui import shift as parts
 from dalab.ui.charts import chart
@@ -22,8 +22,9 @@ parts.show_unfamiliar(shift)
 left, right = st.columns([3, 2], gap="medium")
 with left.container(key="changed"):
     st.markdown(literal(where(shift)))
-    if shift.columns.moved.any():
-        chart(what_changed(shift), "what-changed")
+    if shift.columns.moved.any() or len(shift.words):
+        for number, figure in enumerate(changes(shift)):
+            chart(figure, "what-changed" + "-too" * number)
 with right:
     with st.container(key="shares"):
         chart(class_proportions(shift), "class-shares")

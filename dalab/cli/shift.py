@@ -54,7 +54,7 @@ def _unfamiliar_ids(shift: Shift) -> list[str]:
 def _as_values(shift: Shift) -> dict[str, Any]:
     tables = {
         name: json.loads(getattr(shift, name).reset_index().to_json(orient="records"))
-        for name in ("evidence", "columns", "shares", "sources")
+        for name in ("evidence", "columns", "words", "shares", "sources")
     }
     words = {name: getattr(shift, name) for name in SUMMARY}
     notes = [*shift.notes, *shift.run.data.notes]
@@ -65,9 +65,11 @@ def _as_text(shift: Shift) -> str:
     from dalab.reports.shift import how_much, what_to_expect, where
 
     columns = shift.columns.query("moved")[["change", "source_mean", "target_mean"]].head(SHOWN)
+    words = shift.words.drop(columns="z").head(SHOWN).reset_index()
     tables = [
         shift.evidence.reset_index().to_string(index=False, float_format="%.1f"),
         columns.reset_index().to_string(index=False, float_format="%.4g") * (len(columns) > 0),
+        words.to_string(index=False, float_format="{:.1%}".format) * (len(words) > 0),
         shift.shares.reset_index().to_string(index=False, float_format="{:.1%}".format),
         shift.sources.reset_index().to_string(index=False, float_format="%.3f"),
     ]

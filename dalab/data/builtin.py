@@ -12,6 +12,7 @@ from dalab.data.dataset import Dataset
 from dalab.data.domain import Domain
 from dalab.data.matrices import Array
 from dalab.data.plane import KERNEL_FEATURES, Plane
+from dalab.data.reviews import reviews
 
 
 @cache
@@ -148,4 +149,5 @@ BUILT_IN: dict[str, tuple[str, Callable[[], Dataset]]] = {
     "moons": ("Toy moons", moons),
     "blobs": ("Toy blobs", blobs),
     "four-shifts": ("Kinds of shift", four_shifts),
+    "reviews": ("Product reviews", reviews),
 }

@@ -85,8 +85,8 @@ class Dataset:
         """The data with the columns and the class spellings of this task: see `selection.py`."""
         if self.encoded is None:
             return self
-        sides = ([self[name].name for name in _names(side)] for side in (sources, targets))
-        found = self.encoded.select(*sides)
+        sources, targets = ([self[n].name for n in _names(side)] for side in (sources, targets))
+        found = self.encoded.select(sources, targets)
         if found is self.selection:
             return self
         return replace(self, domains=found.domains, notes=found.notes, selection=found, named=())
@@ -98,6 +98,11 @@ class Dataset:
     def encoder(self) -> Encoder | None:
         """How a user's columns became the features."""
         return self.selection.encoder if self.selection else None
+
+    @property
+    def text_columns(self) -> Sequence[str]:
+        """The keys of the columns of sentences. `encoder.texts` has those that the task uses."""
+        return self.encoder.roles.texts if self.encoder else ()
 
     @property
     def is_own(self) -> bool:

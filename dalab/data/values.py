@@ -15,7 +15,7 @@ from dalab.data.tables.roles import A_COPY
 
 def given_columns(data: Dataset, domain: Domain, most: int | None = None) -> dict[str, Column]:
     """The first `most` columns of the domain's table, by key: all but the id, the domain and
-    copies of the label. Pictures have none."""
+    copies of the label, with sentences first. Pictures have none."""
     if domain.pictures is not None:
         return {}
     if domain.table is None or data.encoder is None:
@@ -24,6 +24,8 @@ def given_columns(data: Dataset, domain: Domain, most: int | None = None) -> dic
     roles, columns = data.encoder.roles, domain.table.columns
     hidden = {roles.label, roles.domain, *(k for k, why in roles.left_out.items() if why == A_COPY)}
     hidden.add(next((key for key in roles.ids if key in columns), None))
+    if roles.texts:
+        columns = {key: columns[key] for key in roles.texts if key in columns} | columns
     return dict(islice(((key, c) for key, c in columns.items() if key not in hidden), most))
 
 

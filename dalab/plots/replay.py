@@ -18,6 +18,7 @@ from dalab.plots.scatter import (
     side_marker,
 )
 from dalab.plots.style import ACCENT, MUTED, figure, plain
+from dalab.plots.words import hover_sentences
 from dalab.runs.points import Points
 from dalab.runs.result import Result
 
@@ -47,16 +48,17 @@ def replay(
     """`layouts` holds the raw space, then each round. Target points show their pseudo-labels."""
     frames: list[dict[str, Any]] = []
     seen, reach = set(), 1.05 * np.abs(layouts).max((0, 1))
+    sentences = hover_sentences(result.run.data, points)
     for number, xy in enumerate(layouts):
         shown = result if number else baseline
         groups, key = color_groups(
             result.run.data, points, points.predicted(shown, number), by, guessed=True
         )
         seen |= set(groups.tolist())
-        names = np.array([plain(name) for name, _ in key])
+        names = np.array([plain(name) for name, _ in key], object)
         traces = [
             {"type": "scatter", "mode": "markers", "showlegend": False,
-             "text": names[groups[rows]].tolist(),
+             "text": (names[groups[rows]] + sentences[rows]).tolist(),
              "hovertemplate": f"%{{text}}<extra>{'target' if is_target else 'source'}</extra>",
              "x": xy[rows, 0].tolist(), "y": xy[rows, 1].tolist(),
              "marker": colors(groups[rows], key) | side_marker(is_target, len(groups))}

@@ -36,10 +36,10 @@ def report(result: Result) -> bytes:
     taught = result.accuracy if run.answers else None
     rung, nearest = best(ladder(run)), solve_cached(run.source_only())
     curve = progress_curve(model.history_, rung, model.n_iter_, 280, taught)
-    drawn = shift_plots.what_changed, shift_plots.class_proportions
+    drawn = {s: [*shift_plots.changes(s), shift_plots.class_proportions(s)] for s in shifts(run)}
     charts = Charts(
         [_html(before_and_after(result, nearest), with_script=True), _html(curve)],
-        {shift: [_html(draw(shift)) for draw in drawn] for shift in shifts(run)},
+        {shift: list(map(_html, figures)) for shift, figures in drawn.items()},
         _html(proportion_bars(class_proportions(run.data))),
     )
     return page(result, charts)

@@ -25,6 +25,7 @@ from dalab.plots.style import (
     plain,
     tag,
 )
+from dalab.plots.words import hover_sentences
 from dalab.runs.points import Points
 from dalab.runs.run import Run
 
@@ -150,9 +151,10 @@ def _dots(
     groups: Array,
     key: Sequence[tuple[str, str]],
     picked: Array | None,
+    sentences: Array,
 ) -> Iterator[Trace]:
     """A trace for each side and colour, because a browser is slow to colour points one by one."""
-    names = [plain(name) for name, _ in key]
+    names = np.array([plain(name) for name, _ in key], object)
     shades, shade = np.unique([color for _, color in key], return_inverse=True)
     for is_target, side in (False, "source"), (True, "target"):
         for i, color in enumerate(shades.tolist()):
@@ -162,7 +164,7 @@ def _dots(
                 "type": "scattergl", "mode": "markers", "showlegend": False,
                 "x": xy[rows, 0], "y": xy[rows, 1], "customdata": positions.tolist(),
                 "marker": {"color": color} | side_marker(is_target, len(groups)),
-                "text": [names[group] for group in groups[rows].tolist()],
+                "text": (names[groups[rows]] + sentences[rows]).tolist(),
                 "hovertemplate": f"%{{text}}<extra>{side}</extra>",
             }  # fmt: skip
             if picked is not None and len(picked):
@@ -221,7 +223,7 @@ def embeddings(
         own = panel.points or points
         groups, key = color_groups(data, own, panel.predicted, by, by == "prediction")
         shown |= set(groups.tolist())
-        for dots in _dots(own, panel.xy, groups, key, picked):
+        for dots in _dots(own, panel.xy, groups, key, picked, hover_sentences(data, own)):
             traces.append(dots | {"xaxis": f"x{n}", "yaxis": f"y{n}"})
         if by == "class" and len(key) > len(CLASSES):
             layout["annotations"] += _class_tags(panel.xy, groups, key, xref=f"x{n}", yref=f"y{n}")

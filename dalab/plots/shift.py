@@ -21,6 +21,7 @@ from dalab.plots.style import (
     plain,
 )
 from dalab.plots.thumbnails import has_pictures, mean_picture
+from dalab.plots.words import telling_words
 from dalab.reports.outlook import percent_range
 from dalab.reports.shift import side_by_side
 from dalab.runs.shift import SHOWN_COLUMNS, Shift
@@ -31,7 +32,15 @@ MOST_CLASSES = 20
 
 
 def what_changed(shift: Shift) -> go.Figure:
-    return mean_pictures(shift) if has_pictures(shift.run.data) else changed_columns(shift)
+    return changes(shift)[0]
+
+
+def changes(shift: Shift) -> list[go.Figure]:
+    """The words that moved, if any did, and the columns."""
+    if has_pictures(shift.run.data):
+        return [mean_pictures(shift)]
+    words = [telling_words(shift)] if len(shift.words) else []
+    return words if words and not shift.columns.moved.any() else [*words, changed_columns(shift)]
 
 
 def _histograms(source: Array, target: Array) -> tuple[Array, list[Array]]:

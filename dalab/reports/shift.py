@@ -36,8 +36,20 @@ def what_to_expect(shift: Shift) -> str:
 
 
 def where(shift: Shift) -> str:
-    """The columns that moved, whether the classifier relies on them, and those with many gaps."""
-    return " ".join(filter(None, [_moved(shift), _relied_on(shift), _missing(shift.columns)]))
+    """The columns that moved, whether the classifier relies on them, and those with many gaps.
+    Of sentences, the words that moved."""
+    parts = [_moved(shift), _relied_on(shift), _missing(shift.columns)]
+    return " ".join(filter(None, [*(parts if len(shift.columns) else ()), _words(shift)]))
+
+
+def _words(shift: Shift) -> str:
+    if not (encoder := shift.run.data.encoder) or not encoder.texts:
+        return ""
+    words, said = shift.words, []
+    for side, own in ("sources", words[words.z < 0]), ("target", words[words.z > 0]):
+        if names := [f"“{word}”" for word in own.index.unique()[:SHOWN_COLUMNS]]:
+            said.append(f"More common in the {side}: {', '.join(names)}.")
+    return " ".join(said) or "No word tells the target from the sources."
 
 
 def _moved(shift: Shift) -> str:

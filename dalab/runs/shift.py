@@ -16,6 +16,7 @@ from dalab.errors import InputError
 from dalab.methods.base.problem import Problem, reduced
 from dalab.runs.fit import Fit, shared_fit, target_probabilities
 from dalab.runs.moved_columns import compare_columns, reliance
+from dalab.runs.moved_words import moved_words
 from dalab.runs.run import Run
 from dalab.runs.scores import problem_of
 from dalab.runtime.cache import remember
@@ -170,12 +171,20 @@ class Shift:
     def columns(self) -> pd.DataFrame:
         """The features, the most changed first. `change` is the largest gap between the two
         cumulative distributions, from 0 to 1, and `moved` whether it is large and beyond chance.
-        `position` is the feature's, from 0."""
+        `position` is the feature's, from 0. For sentences, see `words`."""
         table = self._derived("columns", lambda: compare_columns(*self.values))
         table = table.assign(position=table.index, moved=table.moved & (self.kind != "none"))
         table.index = pd.Index(self.run.data.feature_names, name="column")
+        if encoder := self.run.data.encoder:
+            table = table[: len(table) - encoder.text_width]
         gaps = np.abs(table.target_mean - table.source_mean) / (table.source_deviation + 1e-30)
         return table.iloc[np.lexsort((-gaps, -table.change, ~table.moved))]
+
+    @cached_property
+    def words(self) -> pd.DataFrame:
+        """The words that tell the two sides' sentences apart, the clearest first: each one's share
+        of the rows in the `sources` and in the `target`, and the `z` score of the difference."""
+        return moved_words(self.run.data, self.run.sources, self.target)
 
     @property
     def reliance(self) -> tuple[float, Array]:

@@ -136,7 +136,8 @@ def _show_row(result: Result, position: int) -> None:
     cells = rows.fillna("").map(lambda cell: f"<div>{escape(cell)}</div>").set_axis(titles)
     table = cells.rename(index=escape, columns=escape)
     table.columns.name = f"{table.shape[1]} columns →" if table.shape[1] > FITTING_COLUMNS else None
-    st.html(table.to_html(border=0, classes="given", escape=False))
+    classes = ["given", "sentences"] if data.text_columns else ["given"]
+    st.html(table.to_html(border=0, classes=classes, escape=False))
 
 
 def _titled(name: str) -> str:

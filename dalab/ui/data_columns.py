@@ -1,7 +1,7 @@
 """The Data page's proposal of how to read the files, which the visitor can correct."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,10 +12,12 @@ import streamlit as st
 
 from dalab.data import Dataset
 from dalab.data.readers.folder import files_under, is_picture, is_zip
-from dalab.data.reading import BACKBONES, Reading
+from dalab.data.reading import BACKBONES, NO_TEXT, TEXT_MODELS, WORDS, Reading
 from dalab.data.tables import roles
 from dalab.data.tables.columns import titles as titles_of
+from dalab.data.tables.screening import is_text
 from dalab.data.tables.table import Table
+from dalab.data.text.column import default_model
 from dalab.errors import InputError, listed
 from dalab.projects.contents import proposed
 from dalab.projects.project import Project
@@ -26,6 +28,7 @@ Edit = Callable[[Sequence[str]], list[str]]
 
 MAX_LISTED = 200  # with more feature columns than this, only those left out are listed
 PREVIEW = 5, 40
+MODELS = {name: name for name in TEXT_MODELS} | {WORDS: "Words (TF-IDF)", NO_TEXT: "Leave text out"}
 PARSING: dict[str, dict[Any, str]] = {
     "header": {None: "Detect", True: "Yes", False: "No"},
     "decimal": {None: "Detect", ".": "Point", ",": "Comma"},
@@ -62,6 +65,18 @@ def _pick(id_: str, option: str, label: str, choices: dict[Any, str], value: Any
     widgets.select(f"{id_}-{option}", label, choices, value, apply)
 
 
+@contextmanager
+def _progress() -> Iterator[Callable[[int, int], object]]:
+    bar = st.empty()
+    try:
+        with st.spinner("Reading"):
+            yield lambda done, total: bar.progress(
+                done / total, f"Making features: {done:,} of {total:,}"
+            )
+    finally:
+        bar.empty()
+
+
 def read(project: Project) -> list[Table]:
     """The project's tables, below the options of their parsers."""
     assert project.files
@@ -73,15 +88,18 @@ def read(project: Project) -> list[Table]:
         if not any(map(is_picture, files)):
             for option, choices in PARSING.items():
                 _pick(id_, option, CONTROLS[option], choices, getattr(reading, option))
-    bar = st.empty()
-
-    def report(done: int, total: int) -> None:
-        bar.progress(done / total, f"Picture {done} of {total}")
-
-    with st.spinner("Reading"):
+    with _progress() as report:
         tables = projects.contents_of(project).tables(reading, report)
-    bar.empty()
+    if texts := [k for k in titles_of(tables) if is_text(tables, k, kept=True)]:
+        model = reading.text_model or default_model(tables, texts)
+        with st.sidebar:
+            _pick(id_, "text_model", CONTROLS["text_model"], MODELS, model)
     return tables
+
+
+def encode(project: Project) -> Dataset:
+    with _progress() as report:
+        return projects.contents_of(project).data(project.reading, report)
 
 
 def pick_columns(project: Project, tables: list[Table], data: Dataset | None) -> None:
@@ -154,7 +172,8 @@ def _pick_features(project: Project, titles: dict[str, str], found: roles.Roles)
             f"{id_}-kept", CONTROLS["keep_columns"], options,
             [title for title in options if title in project.reading.keep_columns],
             lambda edit: _change(id_, partial(with_kept, edit)),
-            help="Features, even if they look like ids or copies. Text in them makes categories.",
+            help="Features, even if they look like ids or copies. Text in them makes categories, "
+            "unless it is sentences.",
         )  # fmt: skip
 
 

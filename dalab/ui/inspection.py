@@ -97,7 +97,8 @@ def _describe(data: Dataset, sample: Sample) -> dict[str, Any]:
             row[f"nearest {when}"] = ", ".join(named)
     if not pictures:
         values = values_of(data, domain, [index], SHOWN_COLUMNS, as_text=True).iloc[0]
-        row |= {f"{title} ": value for title, value in values.items()}
+        cells = [(f"{title} ", value) for title, value in values.items()]
+        row = dict(cells[: len(data.text_columns)]) | row | dict(cells)  # sentences lead
     return row
 
 

@@ -98,6 +98,8 @@ def show_tables(shift: Shift) -> None:
         "columns.csv": lambda: to_csv(shift.columns.reset_index()),
         "shares.csv": lambda: to_csv(shift.shares.reset_index()),
     }
+    if len(shift.words):
+        files["words.csv"] = lambda: to_csv(shift.words.reset_index())
     with st.expander("Download or repeat this", icon=":material/terminal:"):
         python = run.python(f"shift = dalab.diagnose(run{target})")
         take_away(run.command("diagnose"), python, files=files)

@@ -23,6 +23,7 @@ CONTROLS = {
     "header": "Header row",
     "decimal": "Decimal mark",
     "encoding": "Encoding",
+    "text_model": "Text model",
     "target": "They belong to",
 }
 

@@ -108,6 +108,11 @@ class Encoder:
         ends = np.cumsum(sizes).tolist()
         return {k: slice(end - n, end) for k, n, end in zip(self.titles, sizes, ends, strict=True)}
 
+    @property
+    def text_width(self) -> int:
+        """The number of features, the last ones, that stand for sentences."""
+        return sum(text.width for text in self.texts.values())
+
     def is_numeric(self, key: str) -> bool:
         """Whether that column is a feature that holds numbers."""
         is_other = key in self.categories or key in self.booleans or key in self.texts

@@ -24,10 +24,9 @@ def outcomes(labels: Array) -> Array:
     """What the scores predict: a centred indicator of each class, or of one out of two. Very many
     classes get random codes."""
     classes, y = np.unique(labels.astype(str), return_inverse=True)
+    codes = np.eye(len(classes))[:, int(len(classes) == 2) :]
     if len(classes) > MAX_SCORES:
-        codes = np.random.default_rng(0).choice([0.0, 1.0], (len(classes), MAX_SCORES))
-    else:
-        codes = np.eye(len(classes))[:, int(len(classes) == 2) :]
+        codes = np.random.default_rng(0).random((len(classes), MAX_SCORES)).round()
     return (codes[y] - codes[y].mean(0)).astype(np.float32)
 
 

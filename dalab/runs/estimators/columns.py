@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from dalab.core.arrays import Array
 from dalab.data import Dataset
 from dalab.data.tables.encoder import TRUTH
 from dalab.data.tables.spelling import fold
+from dalab.errors import InputError
 
 ENCODERS = ColumnTransformer, OneHotEncoder, OrdinalEncoder, TargetEncoder
 
@@ -22,24 +24,45 @@ def encodes_categories(estimator: Any) -> bool:
     return any(isinstance(part, ENCODERS) for part in estimator.get_params().values())
 
 
+def check_reads_numbers(estimator: Any) -> None:
+    """Raises if the estimator has a step that expects sentences."""
+    parts = (
+        [estimator, *estimator.get_params().values()] if hasattr(estimator, "get_params") else []
+    )
+    if any(isinstance(part, CountVectorizer | HashingVectorizer) for part in parts):
+        raise InputError(
+            "This estimator reads sentences, but dalab hands over their features (text_model=). "
+            "Give a classifier without its vectorizer."
+        )
+
+
 @dataclass(frozen=True)
 class Columns:
     features: tuple[str, ...]  # with one such as "ward = A" for each category
     # Each column's title, its first feature, and any values: its categories, or its no and yes.
     given: tuple[tuple[str, int, tuple[Any, ...]], ...]
+    texts: tuple[str, ...] = ()  # the titles of the columns of sentences
 
     @classmethod
     def of(cls, data: Dataset) -> Columns | None:
         """None where the features have no names of the user's."""
         if not (encoder := data.encoder) or not encoder.has_header:
             return None
-        given = []
+        given: list[tuple[str, int, tuple[Any, ...]]] = []
         for key, title in encoder.titles.items():
+            if key in encoder.texts:
+                span = encoder.spans[key]
+                given += [(data.feature_names[j], j, ()) for j in range(span.start, span.stop)]
+                continue
             values = (
                 _no_and_yes(data, key) if key in encoder.booleans else encoder.categories.get(key)
             )
             given.append((title, encoder.spans[key].start, tuple(values or ())))
-        return cls(tuple(data.feature_names), tuple(given))
+        return cls(
+            tuple(data.feature_names),
+            tuple(given),
+            tuple(map(encoder.titles.__getitem__, encoder.texts)),
+        )
 
     def as_numbers(self, X: Array) -> pd.DataFrame:
         return pd.DataFrame(X, columns=self.features)

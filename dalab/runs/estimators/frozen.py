@@ -64,7 +64,12 @@ class _Model:
         try:
             return np.asarray(getattr(self.model, name)(X))
         except (ValueError, KeyError) as error:
+            advice = "If dalab left one out, keep it (keep_columns=)."
+            if self.columns and self.columns.texts:
+                advice += (
+                    f" The sentences in {listed(self.columns.texts)} became features. To leave "
+                    'them out, choose "none" (text_model=).'
+                )
             raise InputError(
-                f"The frozen model cannot read these columns: {str(error).strip()} "
-                "If dalab left one out, keep it (keep_columns=)."
+                f"The frozen model cannot read these columns: {str(error).strip()} {advice}"
             ) from error

@@ -18,7 +18,7 @@ from dalab.core.reduction import Reduction, dense
 from dalab.methods.base.adapter import Adapter, Embedder, Step, by_domain, unchanged
 from dalab.methods.base.problem import Problem
 from dalab.methods.params import Preprocess
-from dalab.runs.estimators.columns import Columns, encodes_categories
+from dalab.runs.estimators.columns import Columns, check_reads_numbers, encodes_categories
 
 
 def adapts(estimator: Any) -> bool:
@@ -46,6 +46,7 @@ class Wrapped(Adapter):
     preprocess: Preprocess = "none"
 
     def fit(self, X: Any, *args: Any, **options: Any) -> Self:
+        check_reads_numbers(self.estimator)
         self._given = X
         try:
             return super().fit(X, *args, **options)
