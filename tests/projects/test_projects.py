@@ -295,10 +295,11 @@ def test_a_version_1_project_opens(tmp_path):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        ({"version": 2}, "newer dalab"),
+        ({"version": 99}, "newer dalab"),
         ({"sources": [1]}, "damaged"),
         ({"answers": [{}]}, "damaged"),
         ({"reading": {"backbone": "any/model"}}, "these networks only"),
+        ({"reading": {"text_model": "any/model"}}, "these text models only"),
         (None, "damaged"),
     ],
 )

@@ -5,7 +5,6 @@ import io
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -95,10 +94,15 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
         delimiter=separator,
         skipinitialspace=True,
     )
-    try:
-        return list(islice(rows, SAMPLE_ROWS))
-    except csv.Error:  # a line without this separator is one overlong cell
-        return []
+    found: list[list[str]] = []
+    while len(found) < SAMPLE_ROWS:
+        try:
+            found.append(next(rows))
+        except csv.Error:  # an overlong cell, or a wide line without this separator
+            found.append(["0"])  # a row of one cell, which cannot pass for a header
+        except StopIteration:
+            break
+    return found
 
 
 def _regular_fraction(rows: list[list[str]]) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, TargetEncoder
 
 from dalab.core.arrays import Array
@@ -26,9 +27,8 @@ def encodes_categories(estimator: Any) -> bool:
 
 def check_reads_numbers(estimator: Any) -> None:
     """Raises if the estimator has a step that expects sentences."""
-    parts = (
-        [estimator, *estimator.get_params().values()] if hasattr(estimator, "get_params") else []
-    )
+    estimator = estimator.estimator if isinstance(estimator, FrozenEstimator) else estimator
+    parts = estimator.get_params().values() if hasattr(estimator, "get_params") else ()
     if any(isinstance(part, CountVectorizer | HashingVectorizer) for part in parts):
         raise InputError(
             "This estimator reads sentences, but dalab hands over their features (text_model=). "
