@@ -47,9 +47,12 @@ def reviews_of(product: str, rows: int, seed: int = 0) -> pd.DataFrame:
         return (choices := words.split("|"))[random.integers(len(choices))]
 
     def review(opinion: int) -> str:
-        first, second = (
-            pick((own if random.random() < OWN_WORDS else ADJECTIVES)[opinion]) for _ in range(2)
-        )
+        first = second = ""
+        while first == second:
+            first, second = (
+                pick((own if draw < OWN_WORDS else ADJECTIVES)[opinion])
+                for draw in random.random(2)
+            )
         part, other = random.choice(parts.split("|"), 2, replace=False)
         sentence = TEMPLATES[random.integers(len(TEMPLATES))].format(
             part=part, other=other, first=first, second=second, place=pick(places)
