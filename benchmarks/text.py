@@ -21,7 +21,9 @@ from samples import write_tables
 
 import dalab
 from dalab.data.reading import TEXT_MODELS, WORDS
-from dalab.data.reviews import PRODUCTS, reviews_of
+from dalab.data.reviews import reviews_of
+
+PRODUCTS = "headphones", "kettles"
 
 
 def table(name, rows):

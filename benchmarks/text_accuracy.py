@@ -6,6 +6,7 @@ It needs the text extra, and reads text/reviews in DALAB_DATA if that is there.
 """
 
 import os
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ import dalab
 from dalab.data.reading import NO_TEXT, TEXT_MODELS, WORDS
 
 ROWS = 1000  # of each side
+warnings.simplefilter("ignore", FutureWarning)
 
 
 def tasks():

@@ -1,4 +1,4 @@
-"""A small example of text: reviews of two kinds of product, made from templates."""
+"""A small example of text: reviews of three kinds of product, made from templates."""
 
 from dataclasses import replace
 from functools import cache
@@ -29,6 +29,11 @@ PRODUCTS = {
         "lid|handle|spout|filter|switch|base",
         ("leaky|rusty|wobbly|scalding", "sturdy|spotless|solid|polished"),
         "in our kitchen|for morning tea|at breakfast|with hard water",
+    ),
+    "tents": (
+        "zip|canopy|porch|groundsheet|frame|fabric",
+        ("damp|cramped|torn|flimsy", "dry|roomy|sturdy|light"),
+        "in the hills|at festivals|by the lake|in heavy rain",
     ),
 }
 TEMPLATES = (
@@ -75,8 +80,8 @@ def reviews() -> Dataset:
         for seed, product in enumerate(PRODUCTS)
     ]
     about = (
-        "Reviews of headphones and of kettles, made from templates. Some words of praise and blame "
-        "are shared, and others belong to one product."
+        "Reviews of headphones, kettles and tents, made from templates. Some words of praise and "
+        "blame are shared, and others belong to one product."
     )
     data = build(tables, reading, ())
     return replace(data, id="reviews", title="Product reviews", about=about, reading=Reading())

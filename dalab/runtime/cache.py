@@ -203,7 +203,7 @@ def _open() -> diskcache.Cache:
 
 
 def clear_cache(disk: bool = False) -> None:
-    """Forget all that is kept in memory and, with `disk`, the scores, fits and picture features."""
+    """Forget all that is kept in memory and, with `disk`, the scores, fits and features."""
     with _lock:
         _memory.clear()
     if disk:

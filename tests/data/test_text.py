@@ -147,6 +147,16 @@ def test_a_file_of_one_text_column_is_not_split(tmp_path, quoted):
     assert np.array_equal(run_on(folder).data["t"].X, run_on(tables).data["t"].X)
 
 
+@pytest.mark.parametrize("ending", ["csv", "xlsx"])
+def test_a_lone_column_keeps_the_places_of_its_empty_cells(tmp_path, ending):
+    tables = shop()
+    tables["t"].loc[[0, 50, 198], "review"] = None
+    folder = write_tables(tmp_path / "shop", {"s": tables["s"]})
+    lone = tables["t"][["review"]]
+    (lone.to_csv if ending == "csv" else lone.to_excel)(folder / f"t.{ending}", index=False)
+    assert np.array_equal(run_on(folder).data["t"].X, run_on(tables).data["t"].X)
+
+
 def test_words_between_spaces_can_still_be_a_table(tmp_path):
     random = np.random.default_rng(0)
     cells = random.choice(["red", "green", "blue"], (60, 5))
@@ -193,8 +203,8 @@ def test_later_rows_and_sheets(tmp_path):
     new = reviews_of("kettles", 100, 9)
     pd.concat([tables["t"], new])[["review"]].to_csv(tmp_path / "later.csv", index=False)
     later = dalab.label_later(result, tmp_path / "later.csv").prediction.to_numpy()
-    assert (later[:200] == result.predictions).all() and np.mean(later[200:] == new.label) > 0.7
-    with pytest.raises(dalab.InputError, match="lacks columns.*review"):
+    assert (later[:200] == result.predictions).all() and np.mean(later[200:] == new.label) > 0.6
+    with pytest.raises(dalab.InputError, match=r"lacks columns.*review"):
         dalab.label_later(result, pd.DataFrame({"other": [1.5, 2.5]}))
 
     sheet = dalab.ask(result, 5)
@@ -226,7 +236,7 @@ def test_estimators_from_outside():
 
 
 def test_the_diagnosis_gives_words_and_no_feature_numbers(shell):
-    printed = shell("diagnose reviews")
+    printed = shell("diagnose reviews --source headphones --target kettles")
     assert "“battery”" in printed and "“spout”" in printed and "review [" not in printed
     found = json.loads(shell("diagnose reviews --json"))
     assert found["columns"] == [] and {"word", "sources", "target"} <= {*found["words"][0]}

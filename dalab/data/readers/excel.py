@@ -12,8 +12,9 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from dalab.data import limits
 from dalab.data.readers import grid, ods
 from dalab.data.readers.file import File
-from dalab.data.readers.header import SAMPLE_ROWS, find_header
+from dalab.data.readers.header import SAMPLE_ROWS, TOP_ROWS, find_header
 from dalab.data.reading import Reading
+from dalab.data.tables.sentences import are_sentences
 from dalab.data.tables.table import Table
 from dalab.errors import InputError, report
 
@@ -35,7 +36,7 @@ def read_workbook(file: File, reading: Reading) -> list[Table]:
             if about.typ != SheetTypeEnum.WorkSheet:  # such as a chart
                 continue
             sheet = book.get_sheet_by_name(about.name, load_merged_cells=ods_ranges is None)
-            if sheet.height > 1 and sheet.width > 1:
+            if sheet.height > 1 and (sheet.width > 1 or _is_list_of_sentences(sheet)):
                 try:
                     merged = (
                         sheet.merged_cell_ranges if ods_ranges is None else ods_ranges[about.name]
@@ -54,6 +55,12 @@ def read_workbook(file: File, reading: Reading) -> list[Table]:
     notes += [f"{t.file} has other columns, and was left out." for t in tables if t not in found]
     first = found[0].noting(*notes)
     return [first, *found[1:]] if found[1:] else [replace(first, name=file.stem)]
+
+
+def _is_list_of_sentences(sheet: Any) -> bool:
+    """Rather than a few lines of notes."""
+    rows = sheet.to_python(nrows=SAMPLE_ROWS)
+    return len(rows) > TOP_ROWS and are_sentences(str(row[0]) for row in rows)
 
 
 def _read_sheet(sheet: Any, merged: Any, place: str, reading: Reading) -> Table:

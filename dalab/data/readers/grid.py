@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from dalab.data.matrices import Array
 from dalab.data.readers.header import SAMPLE_ROWS, Header
 from dalab.data.tables.numbers import are_numbers, decimal_mark, parse_column
+from dalab.data.tables.sentences import are_sentences
 from dalab.data.tables.spelling import fold
 from dalab.data.tables.table import Table, keyed
 from dalab.errors import InputError, listed
@@ -34,6 +35,8 @@ def to_table(
         if not kept.all():
             filled = pc.match_substring_regex(text, r"\S") if j in written else text.is_valid()
             kept |= filled.to_numpy(zero_copy_only=False)
+    if len(texts) == len(written) == 1 and are_sentences(texts[0][:SAMPLE_ROWS].to_pylist()):
+        kept = np.logical_or.accumulate(kept[::-1])[::-1]  # an empty row is an empty sentence
     notes = rows_left_out(file, header.skipped, "titles or units")
     for what, rows in (
         (
@@ -77,6 +80,8 @@ def _footer(texts: list[Any], rows: Array) -> list[int]:
     found: list[int] = []
     for row in rows[:0:-1][:SAMPLE_ROWS]:
         filled = [text for text in texts if text[row].is_valid and str(text[row]).strip()]
+        if not filled:
+            break
         cell = str(filled[0][row])
         is_total = re.fullmatch(TOTAL, fold(cell))
         is_phrase = (

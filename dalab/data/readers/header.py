@@ -66,6 +66,8 @@ def find_header(written: Rows, file: str, reading: Reading) -> Header:
         titles = ["", *titles[:-1]]  # as R writes it: no title for the row names
     end = table[start] if start < len(table) else table[-1] + 1
     own = None if header is None else table[header]
+    if width == 1:  # an empty row below the header may be an empty cell
+        end = table[start - 1] + 1 if start else end
     return Header(end, titles, [i + 1 for i in range(end) if any(map(tidy, rows[i])) and i != own])
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -84,16 +85,19 @@ def network(model: str) -> Callable[[Sequence[str]], Array]:
     try:
         first_token = pooling and json.loads(Path(pooling).read_bytes())["pooling_mode_cls_token"]
         session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-        tokenizer = Tokenizer.from_file(vocabulary)
+        # Padded and cut below, as tokenizers 0.23 and 1.0 share no call for that.
+        setup = json.loads(Path(vocabulary).read_bytes()) | {"truncation": None, "padding": None}
+        tokenizer: Any = Tokenizer.from_str(json.dumps(setup))
+        tokenizer = tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer
     except Exception as error:  # both libraries raise it as it is
         raise InputError(f"{unusable}: {error}") from error
-    tokenizer.enable_truncation(MAX_TOKENS)
-    tokenizer.enable_padding()
 
     def embed(texts: Sequence[str]) -> Array:
-        tokens = tokenizer.encode_batch(list(texts))
-        ids = np.array([each.ids for each in tokens], np.int64)
-        mask = np.array([each.attention_mask for each in tokens], np.int64)
+        tokens = [list(tokenizer.encode(text).ids) for text in texts]
+        tokens = [own[:-1][: MAX_TOKENS - 1] + own[-1:] for own in tokens]  # the end mark stays
+        ids, mask = np.zeros((2, len(tokens), max(map(len, tokens))), np.int64)
+        for i, own in enumerate(tokens):
+            ids[i, : len(own)], mask[i, : len(own)] = own, 1
         known = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
         try:
             output = session.run(None, {i.name: known[i.name] for i in session.get_inputs()})[0]
