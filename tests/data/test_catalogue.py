@@ -54,6 +54,7 @@ def test_real_files(data_folder):
 def test_pack_masks_the_target(name):
     data = dalab.load(name)
     first, second, third, *_ = data
+    data = data.for_task([second], [third, first])
     X, y, domain = data.pack(sources=[second], targets=[third, first])
     np.testing.assert_array_equal(X[domain == -2], data[first].X)
     np.testing.assert_array_equal(y[domain == 1], data[second].y)

@@ -25,7 +25,7 @@ from dalab.runtime.parallel import own_threads
 
 JUDGED_ROWS, FITTED_ROWS, FEWEST_ROWS = 3000, 30_000, 10
 CLEAR_GAIN = 2  # standard errors
-AXES_ALONE, AXES_BESIDE = 16, 4
+AXES_ALONE, AXES_BESIDE = 16, 4  # see docs/results.md
 
 
 @dataclass(frozen=True, eq=False)

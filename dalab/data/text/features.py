@@ -15,7 +15,7 @@ from dalab.data.tables.cells import Column
 from dalab.data.text.column import Vectorizer, sentences_of
 
 FOLDS = 5
-RIDGE = 3.0  # for vectors of length 1
+RIDGE = 3.0  # for vectors of length 1; from 1 to 10, the accuracy moves by about a point
 MAX_SCORES = 32
 AXIS_ROWS = 4000
 
