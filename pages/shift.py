@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dalab.plots.labels import shifted_labels
-from dalab.plots.shift import what_changed
+from dalab.plots.shift import changes
 from dalab.reports.shift import where
 from dalab.ui import shift as parts
 from dalab.ui.charts import chart
@@ -23,8 +23,9 @@ parts.show_unfamiliar(shift)
 left, right = st.columns([3, 2], gap="medium")
 with left.container(key="changed"):
     st.markdown(literal(where(shift)))
-    if shift.columns.moved.any():
-        chart(what_changed(shift), "what-changed")
+    if shift.columns.moved.any() or len(shift.words):
+        for number, figure in enumerate(changes(shift)):
+            chart(figure, "what-changed" + "-too" * number)
 with right:
     with st.container(key="shares"):
         chart(shifted_labels(shift), "class-shares")

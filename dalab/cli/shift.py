@@ -68,9 +68,11 @@ def _as_text(shift: Shift) -> str:
     from dalab.runs.shift import ClassShift
 
     columns = shift.columns.query("moved")[["change", "source_mean", "target_mean"]].head(SHOWN)
+    words = shift.words.drop(columns="z").head(SHOWN).reset_index()
     tables = [
         shift.evidence.reset_index().to_string(index=False, float_format="%.1f"),
         columns.reset_index().to_string(index=False, float_format="%.4g") * (len(columns) > 0),
+        words.to_string(index=False, float_format="{:.1%}".format) * (len(words) > 0),
         *(
             [shift.shares.reset_index().to_string(index=False, float_format="{:.1%}".format)]
             if isinstance(shift, ClassShift)

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from dalab.data.kinds import KINDS
+from dalab.data.kinds import CLASSES, KINDS
 from dalab.errors import InputError
 
 BACKBONES = ("facebook/dinov2-small", "microsoft/resnet-50")
+WORDS, NO_TEXT = "words", "none"
+TEXT_MODELS = ("Xenova/all-MiniLM-L6-v2", WORDS, NO_TEXT)
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,15 @@ class Reading:
     encoding: str | None = None  # of the text files that are not Unicode
     label_kind: str | None = field(default=None, kw_only=True)  # "class" or "number"
     backbone: str | None = None
+    text_model: str | None = None  # "words", "none", or a sentence model
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"The decimal mark is . or , and not {self.decimal!r}.")
+        if not isinstance(self.text_model, str | None) or self.text_model == "":
+            raise InputError(
+                f'The text model is "words", "none" or a model\'s name, not {self.text_model!r}.'
+            )
         try:
             "".encode(self.encoding or "utf-8")
         except LookupError:
@@ -66,6 +73,12 @@ class Reading:
                     for each in (value if isinstance(value, tuple) else [value])
                 ]
         return words
+
+
+def upgraded(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """The options in settings before version 4 or a project before version 2, with what they
+    meant at the time spelled out."""
+    return {"text_model": NO_TEXT, "label_kind": CLASSES.name, **stored}
 
 
 def flag(keyword: str) -> str:

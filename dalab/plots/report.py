@@ -35,10 +35,10 @@ def report(result: Result) -> bytes:
     taught = result.score if run.answers else None
     rung, nearest = best(ladder(run)), solve_cached(run.source_only())
     curve = progress_curve(model.history_, rung, model.n_iter_, 280, taught)
-    drawn = shift_plots.what_changed, shifted_labels
+    drawn = {s: [*shift_plots.changes(s), shifted_labels(s)] for s in shifts(run)}
     charts = Charts(
         [_html(before_and_after(result, nearest), with_script=True), _html(curve)],
-        {shift: [_html(draw(shift)) for draw in drawn] for shift in shifts(run)},
+        {shift: list(map(_html, figures)) for shift, figures in drawn.items()},
         _html(labels_by_domain(run.data)),
     )
     return page(result, charts)

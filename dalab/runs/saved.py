@@ -10,7 +10,7 @@ from typing import Any
 
 from dalab.active.locating import Mention, Rows, locate
 from dalab.data import Dataset, as_path, in_catalogue
-from dalab.data.reading import Reading
+from dalab.data.reading import Reading, upgraded
 from dalab.errors import InputError
 from dalab.runs.estimators.method import Method, MethodLike
 from dalab.runs.estimators.registry import METHODS
@@ -18,7 +18,7 @@ from dalab.runs.presets import has_preset
 from dalab.runs.run import Run
 from dalab.runtime.files import check_outputs, write
 
-FORMAT, VERSION = "dalab-run", 3
+FORMAT, VERSION = "dalab-run", 4
 MAX_BYTES = 2**25
 WITHOUT_ANSWERS = 'To use them on other data, empty their list of "answers".'
 
@@ -35,7 +35,7 @@ def to_json(run: Run, folder: Path | None = None) -> bytes:
         "format": FORMAT,
         "version": VERSION,
         "data": origin or [run.data.id],
-        "reading": run.data.reading.given(),
+        "reading": run.data.reading.given() | ({"label_kind": run.kind.name} if origin else {}),
         "sources": run.sources,
         "targets": run.targets,
         "method": run.method,
@@ -85,6 +85,8 @@ class Saved:
                 found["answers"] = []
             if found["version"] < 3:
                 found["label"] = None
+            if found["version"] < 4:
+                found["reading"] = upgraded(found["reading"])
             saved = cls(**{each.name: found[each.name] for each in fields(cls)})
             Reading(**saved.reading)
             words = [

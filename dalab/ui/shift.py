@@ -96,8 +96,8 @@ def show_unfamiliar(shift: Shift) -> None:
 
 def show_tables(shift: Shift) -> None:
     run, target = shift.run, f", {shift.target!r}" if len(shift.run.targets) > 1 else ""
-    tables = {name: getattr(shift, name) for name in ("columns", "shares") if name in shift.TABLES}
-    files = {f"{name}.csv": partial(to_csv, table.reset_index()) for name, table in tables.items()}
+    tables = {n: getattr(shift, n) for n in shift.TABLES if n not in ("evidence", "sources")}
+    files = {f"{n}.csv": partial(to_csv, t.reset_index()) for n, t in tables.items() if len(t)}
     with st.expander("Download or repeat this", icon=":material/terminal:"):
         python = run.python(f"shift = dalab.diagnose(run{target})")
         take_away(run.command("diagnose"), python, files=files)

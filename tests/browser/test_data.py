@@ -17,7 +17,7 @@ from browsing import (
 from samples import clinic, write_tables
 
 import dalab
-from dalab.reports.outlook import likely_accuracy
+from dalab.reports.outlook import likely_score
 from dalab.reports.tables import to_csv
 
 
@@ -40,7 +40,7 @@ def test_from_three_files_to_predictions(page, stranger, app, sites, tmp_path):
     upload(page, app, *sites.iterdir())
     get_predictions(page)
     result = solved(sites)
-    assert metric(page, "Likely accuracy") == likely_accuracy(result)
+    assert metric(page, "Likely accuracy") == likely_score(result)
     assert save(page, "predictions.csv").read_bytes() == to_csv(dalab.predictions(result))
 
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(
@@ -53,7 +53,7 @@ def test_from_three_files_to_predictions(page, stranger, app, sites, tmp_path):
     assert "another browser" in alerts(stranger)[0] and "leeds" not in stranger.inner_text("body")
     settings = save(page, "settings.json").rename(tmp_path / "settings.json")
     upload(stranger, app, settings, *sites.iterdir())
-    assert metric(stranger, "Likely accuracy") == likely_accuracy(result)
+    assert metric(stranger, "Likely accuracy") == likely_score(result)
 
     page.keyboard.press("Escape")
     for name in "Sensitivity", "Ablation", "Compare":
@@ -114,7 +114,7 @@ def test_a_bad_file_gives_a_message(page, app, sites):
 def test_the_command_opens_on_its_data(page, sites, tmp_path):
     with serving([*DALAB, "sites"], tmp_path) as (url, _):
         visit(page, url)
-        assert metric(page, "Likely accuracy") == likely_accuracy(solved(sites))
+        assert metric(page, "Likely accuracy") == likely_score(solved(sites))
 
 
 @pytest.mark.parametrize("name", ["heart-disease", "gas-sensor", "reuters", "office31-resnet50"])

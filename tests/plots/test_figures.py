@@ -8,10 +8,10 @@ import pytest
 from sklearn.manifold import trustworthiness
 
 import dalab
+from dalab.data.kinds import CLASSES
 from dalab.plots import bars, classes, comparison, replay, rounds, scatter, shift, sweeps
 from dalab.plots.embedding import layout
 from dalab.plots.thumbnails import mean_picture
-from dalab.reports.verdict import shown_difference
 from dalab.runs import inspection
 from dalab.runs.overview import class_proportions
 from dalab.runs.points import Points
@@ -44,7 +44,9 @@ def test_every_figure_draws_the_values_that_it_was_given(run, labelled):
     diagnosis, ablation = dalab.diagnose(run), dalab.ablate(run)
     swept, grid = dalab.sweep(run, one), dalab.sweep(run, two)
     score = "consistency" if labelled == "none" else "accuracy"
-    shown = np.array([shown_difference(each, ablation[score][0]) for each in ablation[score][1:]])
+    shown = np.array(
+        [CLASSES.score.difference(each, ablation[score][0]) for each in ablation[score][1:]]
+    )
     progress = result.accuracy_per_iteration or [r.changed for r in result.model.history_[1:]]
     terms, shares = inspection.per_round(result, points), class_proportions(run.data)
     figures = [

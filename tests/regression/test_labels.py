@@ -1,10 +1,14 @@
 """Which labels are numbers, and how they are read."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
+from samples import write_tables
 
 import dalab
+from dalab.data.reviews import reviews_of
 
 
 def frames(label, rows=600, seed=0):
@@ -102,3 +106,22 @@ def test_text_among_a_source_s_numbers_is_named():
 def test_the_label_in_other_units_is_no_feature_but_repeated_rows_hide_none():
     given = {n: pd.concat([t.assign(euros=0.9 * t.label)] * 2) for n, t in frames(amounts).items()}
     assert dalab.load(given, label_kind="number").feature_names == ["x0", "x1", "x2"]
+
+
+def test_older_settings_keep_their_ages_as_classes(tmp_path):
+    data = dalab.load(write_tables(tmp_path / "ages", frames(ages)))
+    dalab.save_run(dalab.Run(data, ["a"], ["b"], "jda"), file := tmp_path / "run.json")
+    content = json.loads(file.read_text())
+    assert content["reading"] == {"label_kind": "number"} and not dalab.open_run(file).classes
+    file.write_text(json.dumps(content | {"version": 3, "reading": {}}))
+    assert len(dalab.open_run(file).classes) > 50
+
+
+def test_sentences_predict_a_number():
+    def rated(product, seed):
+        table = reviews_of(product, 300, seed)
+        stars = np.random.default_rng(seed).normal(2 + 2 * (table.label == "positive"), 0.3)
+        return table.assign(label=stars, noise=np.random.default_rng(seed + 9).random(300))
+
+    data = dalab.load({"a": rated("kettles", 0), "b": rated("kettles", 1)}, text_model="words")
+    assert dalab.solve(dalab.Run(data, ["a"], ["b"])).r2 > 0.5

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 
 import dalab
 from dalab.methods.base.adapter import Adapter
-from dalab.reports.outlook import basis, likely_accuracy
+from dalab.reports.outlook import basis, likely_score
 from dalab.runs.estimators.registry import METHODS
 from dalab.runs.sheet import sheet_of
 from dalab.shift.diagnosis import Reference
@@ -146,7 +146,7 @@ def test_the_range_describes_the_model_that_predicted():
 def test_with_every_row_answered_there_is_nothing_to_estimate():
     run, target = task("iris")
     result = dalab.solve(run.with_answers(target.label))
-    assert result.estimate is None and likely_accuracy(result) == "All answered"
+    assert result.estimate is None and likely_score(result) == "All answered"
     assert "nothing to estimate" in basis(result) and dalab.ask(result, 1).empty
 
 

@@ -6,7 +6,7 @@ from samples import clinic
 
 import dalab
 from dalab.reports.answers import bought
-from dalab.runs.labelling import Labelling
+from dalab.runs.classes import ClassResult
 
 
 def test_answers_that_teach_nothing_gain_nothing(run, monkeypatch):
@@ -18,7 +18,7 @@ def test_answers_that_teach_nothing_gain_nothing(run, monkeypatch):
         labels[list(result.run.answers)] = list(result.run.answers.values())
         return labels
 
-    monkeypatch.setattr(Labelling, "predictions", property(predictions))
+    monkeypatch.setattr(ClassResult, "predictions", property(predictions))
     curve = dalab.answer_curve(run, 10)
     assert curve[["chosen", "random"]].to_numpy() == pytest.approx(curve.chosen[0])
     assert "no clear change" in bought(curve) and f"{run.target_size - 10} unans" in bought(curve)

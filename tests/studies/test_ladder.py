@@ -7,10 +7,11 @@ import pytest
 
 import dalab
 from dalab.core.scaling import RECIPES
+from dalab.data.kinds import CLASSES
 from dalab.plots.bars import ablation_bars
 from dalab.reports.comparison import readable
 from dalab.reports.tables import to_latex
-from dalab.reports.verdict import rung_figures, shown_difference, verdict
+from dalab.reports.verdict import rung_figures, verdict
 from dalab.runs.fit import is_fitted
 from dalab.runs.ladder import accuracies, ladder, rung_name
 from dalab.studies.designs import part_trials
@@ -23,7 +24,7 @@ SCALED = "Each domain scaled"
 def test_every_view_states_the_same_gain(run, shell):
     run = run.using("td-ddc")
     result, rung = dalab.solve(run), dalab.solve(run.source_only())
-    gain = f"{100 * shown_difference(result.accuracy, rung.accuracy):.1f}"
+    gain = f"{100 * CLASSES.score.difference(result.accuracy, rung.accuracy):.1f}"
     assert verdict(result).words == f"TD-DDC gained {gain} points over “{SCALED}”."
     (bars,) = ablation_bars(dalab.ablate(run)).data
     assert (bars.y[-1], bars.text[-1]) == (SCALED, f"-{gain}")
@@ -45,7 +46,7 @@ def test_a_method_between_the_rungs_has_gained_nothing(run):
     result = dalab.solve(run.using("reweight"))
     lowest, scaled = accuracies(ladder(result.run)).values()
     assert lowest + 0.1 < result.accuracy < scaled
-    points = 100 * shown_difference(scaled, result.accuracy)
+    points = 100 * CLASSES.score.difference(scaled, result.accuracy)
     assert verdict(result).words == f"Reweighting is {points:.1f} points below “{SCALED}”."
 
 

@@ -256,7 +256,10 @@ def test_a_typo_in_one_s_own_file_is_reported_briefly(
 
 
 def test_what_is_no_method_is_refused(run):
-    for given, message in (LinearRegression(), "no classifier"), ("os:system", "No method"):
+    for given, message in (
+        (LinearRegression(), "cannot predict a class"),
+        ("os:system", "No method"),
+    ):
         with pytest.raises(dalab.InputError, match=message):
             run.using(given)
 

@@ -5,7 +5,6 @@ import io
 import re
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from dalab.data import limits
 from dalab.data.readers import grid, large
 from dalab.data.readers.file import File, NoTable
 from dalab.data.readers.header import SAMPLE_ROWS, Header, find_header, usual_width
+from dalab.data.readers.one_column import NO_SEPARATOR, is_one_column
 from dalab.data.reading import Reading
 from dalab.data.tables.numbers import MISSING
 from dalab.data.tables.table import Table
@@ -94,10 +94,15 @@ def _first_rows(text: str, separator: str) -> list[list[str]]:
         delimiter=separator,
         skipinitialspace=True,
     )
-    try:
-        return list(islice(rows, SAMPLE_ROWS))
-    except csv.Error:  # a line without this separator is one overlong cell
-        return []
+    found: list[list[str]] = []
+    while len(found) < SAMPLE_ROWS:
+        try:
+            found.append(next(rows))
+        except csv.Error:  # an overlong cell, or a wide line without this separator
+            found.append(["0"])  # a row of one cell, which cannot pass for a header
+        except StopIteration:
+            break
+    return found
 
 
 def _regular_fraction(rows: list[list[str]]) -> float:
@@ -117,7 +122,10 @@ def _is_prose(text: str, rows: list[list[str]], separator: str) -> bool:
 
 
 def _separator(text: str) -> str:
-    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _regular_fraction(_first_rows(text, s)))
+    splits = {each: _first_rows(text, each) for each in (*SEPARATORS, NO_SEPARATOR)}
+    if is_one_column(splits):
+        return NO_SEPARATOR
+    return max(SEPARATORS, key=lambda s: SEPARATORS[s] * _regular_fraction(splits[s]))
 
 
 def _tidied(text: str, separator: str) -> str:

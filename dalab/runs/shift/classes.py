@@ -15,7 +15,7 @@ from dalab.shift.label_shift import proportion_margins
 
 
 class ClassShift(Shift):
-    TABLES = "evidence", "columns", "shares", "sources"
+    TABLES = "evidence", "columns", "words", "shares", "sources"
 
     @property
     def source_accuracy(self) -> float:
