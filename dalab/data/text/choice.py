@@ -1,5 +1,6 @@
 """Which columns of sentences a task uses, and their features. Only the sources' labels are read."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -99,7 +100,10 @@ def _fitted(
     scores, weights = cross_fitted(vectors, codes, rows.Y[rows.codes >= 0])
     in_task = np.unique(np.concatenate([codes, *(column.codes[name] for name in targets)]))
     in_task = in_task[in_task >= 0]
-    weights = np.hstack([weights, leading_axes(vectors[in_task[:AXIS_ROWS]], axes)])
+    # On a direction in which only the target varies, a model would have to extrapolate.
+    own = np.unique(codes)
+    topics = leading_axes(vectors[own[:: math.ceil(len(own) / AXIS_ROWS)]], axes)
+    weights = np.hstack([weights, topics])
     values = vectors @ weights
     values[codes, : scores.shape[1]] = scores
     known = {text: i for i, text in enumerate(column.texts)}
