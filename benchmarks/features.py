@@ -1,6 +1,8 @@
 """Each feature through Python, the command and the browser, on a small and a large CSV.
 
-python benchmarks/features.py [ROWS...]
+python benchmarks/features.py [--numbers] [ROWS...]
+
+With --numbers, the label is a number.
 """
 
 import os
@@ -16,6 +18,7 @@ from common import generated, header, row, timed
 # isort: split
 from browsing import CHROMIUM, DALAB, FLAGS, acting, open_page, press, reload, serving, visit
 from playwright.sync_api import sync_playwright
+from sklearn.linear_model import Ridge
 from sklearn.naive_bayes import GaussianNB
 
 import dalab
@@ -25,7 +28,8 @@ from dalab.projects.archive import to_file
 from dalab.projects.limits import Limits
 from dalab.projects.store import Store
 
-OWN = "sklearn.naive_bayes:GaussianNB"
+NUMBERS = "--numbers" in sys.argv
+OWN = "sklearn.linear_model:Ridge" if NUMBERS else "sklearn.naive_bayes:GaussianNB"
 
 
 def in_python(file, later):
@@ -39,7 +43,9 @@ def in_python(file, later):
 
     seconds = {"predictions": timed(lambda: dalab.predictions(dalab.solve(run())), 1)[0]}
     seconds["diagnosis"] = timed(lambda: dalab.diagnose(run()).columns, 1)[0]
-    seconds["comparison"] = timed(lambda: dalab.compare([run()], ["jda", GaussianNB]), 1)[0]
+    seconds["comparison"] = timed(
+        lambda: dalab.compare([run()], ["jda", Ridge if NUMBERS else GaussianNB]), 1
+    )[0]
     dalab.ask(result := dalab.solve(run()), 1)
     seconds["next question"] = timed(answer, 1, before=list)[0]
     seconds["later rows"] = timed(lambda: dalab.label_later(result, later), 1, before=list)[0]
@@ -87,8 +93,10 @@ def in_browser(browser, file):
         press(page, "Get predictions")
         page.get_by_text("Question 1").wait_for()
         lap("predictions")
+        if NUMBERS:
+            page.get_by_label("Its value").fill("1")
         with acting(page):
-            page.keyboard.press("1")
+            page.keyboard.press("Enter" if NUMBERS else "1")
         lap("next question")
         reload(page)
         lap("open a project")
@@ -103,7 +111,7 @@ def in_browser(browser, file):
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
     header("Rows", "Feature", "Python (s)", "Command (s)", "Browser (s)")
-    for rows in map(int, sys.argv[1:] or [1000, 60_000]):
+    for rows in [int(word) for word in sys.argv[1:] if word.isdecimal()] or [1000, 60_000]:
         with tempfile.TemporaryDirectory() as folder:
             file, later = Path(folder, "sites.csv"), Path(folder, "later.csv")
             Path(folder, "app").mkdir()
@@ -111,6 +119,8 @@ with sync_playwright() as playwright:
                 pd.DataFrame(d.X).add_prefix("f").assign(site=d.name, label=d.y)
                 for d in generated(rows, 40, 5, seed=7).domains.values()
             ]
+            if NUMBERS:
+                frames = [t.assign(label=t.label + t.f0 + t.f1**2 / 10) for t in frames]
             frames[-1] = frames[-1].drop(columns="label")
             pd.concat(frames).to_csv(file, index=False, float_format="%.4f")
             frames[-1][:100].to_csv(later, index=False)

@@ -294,7 +294,7 @@ def test_the_sentence_model_is_the_default_and_is_cached(monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("model", "least"), [("words", 0.72), pytest.param(MODEL, 0.85, marks=needs_extra)]
+    ("model", "least"), [("words", 0.72), pytest.param(MODEL, 0.86, marks=needs_extra)]
 )
 def test_real_reviews(data_folder, model, least):
     if not (folder := data_folder / "text" / "reviews").exists():
