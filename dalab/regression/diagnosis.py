@@ -26,6 +26,9 @@ from dalab.shift.support import Support
 # Between spectrometers, the means differ where samples hardly vary: the gap's Mahalanobis length
 # is this many times a typical row's or more. That takes many correlated channels to tell.
 INSTRUMENT_GAP, CHANNELS, MOST_CHANNELS = 5, 24, 400
+# Other subjects stay within each column's range: at most this fraction of the rows leaves it, or
+# what so many source rows would be.
+BEYOND, BEYOND_ROWS = 0.1, 15
 
 
 @dataclass(frozen=True)
@@ -89,7 +92,9 @@ def _find(problem: Problem, id_: int, source: Sample) -> NumberFinding:
     evidence = offset.population_evidence(X[:, measured], target[:, measured])
     if evidence > STRONG_EVIDENCE:
         return replace(stays, other_population=True)
-    if discrepancy > 1 or (covered and not coverage.displaced and evidence > -STRONG_EVIDENCE):
+    beyond = ((given < X.min(0)) | (given > X.max(0)))[:, measured].mean(0).max()
+    within = covered and not coverage.displaced and beyond < max(BEYOND, BEYOND_ROWS / len(X))
+    if discrepancy > 1 or within:
         return stays
     return replace(stays, kind="offset", correction=move)
 

@@ -134,3 +134,11 @@ def test_it_is_a_scikit_learn_regressor_and_names_bad_labels():
     for labels, cause in (["a"] * 120, "numbers"), (np.ones(120), "one value"):
         with pytest.raises(dalab.InputError, match=cause):
             dalab.AutoDARegressor().fit(X, labels)
+
+
+def test_a_narrow_target_inside_the_sources_is_left_in_place():
+    random = np.random.default_rng(0)
+    source, target = random.normal(0, 1, (400, 2)), random.normal([0.8, 0], 0.4, (300, 2))
+    sides = [(X, np.sin(2 * X[:, 0]) + X[:, 1]) for X in (source, target)]
+    model = dalab.AutoDARegressor().fit(*packed(*sides))
+    assert model.report_.kinds == {-1: "covariate"} and rmse(model, sides[1]) < 0.1
