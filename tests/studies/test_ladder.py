@@ -13,7 +13,7 @@ from dalab.reports.comparison import readable
 from dalab.reports.tables import to_latex
 from dalab.reports.verdict import rung_figures, verdict
 from dalab.runs.fit import is_fitted
-from dalab.runs.ladder import accuracies, ladder, rung_name
+from dalab.runs.ladder import ladder, rung_name, rung_scores
 from dalab.studies.designs import part_trials
 from dalab.studies.engine import evaluate
 from dalab.studies.summary import summarize
@@ -44,7 +44,7 @@ def test_every_view_states_the_same_gain(run, shell):
 
 def test_a_method_between_the_rungs_has_gained_nothing(run):
     result = dalab.solve(run.using("reweight"))
-    lowest, scaled = accuracies(ladder(result.run)).values()
+    lowest, scaled = rung_scores(ladder(result.run)).values()
     assert lowest + 0.1 < result.accuracy < scaled
     points = 100 * CLASSES.score.difference(scaled, result.accuracy)
     assert verdict(result).words == f"Reweighting is {points:.1f} points below “{SCALED}”."
@@ -67,7 +67,7 @@ def test_a_rung_is_named_by_what_its_scaling_did(run):
 @pytest.mark.parametrize(("method", "scaling"), [("auto", "root"), ("jda", "source")])
 def test_a_common_scaling_does_not_lower_the_rung(run, method, scaling):
     other = run.using(method).set(preprocess=scaling)
-    assert accuracies(ladder(other)) == accuracies(ladder(run))
+    assert rung_scores(ladder(other)) == accuracies(ladder(run))
     assert dalab.solve(other.source_only()).accuracy < ladder(run)[1].accuracy
 
 
