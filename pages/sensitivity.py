@@ -32,7 +32,8 @@ with right:
         "reverse",
         "Score by reverse validation",
         "Adapts back from the predicted target and scores on the sources, which doubles the time. "
-        "Otherwise the score is consistency: how well the predictions suit the target's own shape.",
+        "Otherwise the score is consistency: how well the predictions suit the target's own shape "
+        "or, for numbers, agree with AutoDA's.",
     )
 score = run.kind.reverse.name if reverse else "consistency"
 command, python = sweep_recipe(runs, grid, reverse, seeds)

@@ -5,6 +5,7 @@ import operator
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from dalab.data.tables.spelling import NUMBER, WHOLE, as_number, key_of, tidy
 from dalab.errors import InputError
 
 MAX_ANSWERS = 2000
+FAR = 10  # ranges of the labels; a written number beyond that is a slip, or in other units
 MAX_NEW_CLASSES, MAX_NAME = 100, 200
 
 
@@ -64,6 +66,7 @@ class Spelling:
         for name, label in self.exact.items():
             self.loose.setdefault(key_of(name), []).append(label)
         self.amounts = data.label_kind is NUMBERS
+        self.span = data.label_range if self.amounts else (0, 0)
         self.numeric = not any(isinstance(label, str) for label in labels)
         self.new = {key_of(str(label)): label for label in new}
 
@@ -73,7 +76,7 @@ class Spelling:
         if pd.isna(given) or not (text := tidy(str(given))):
             return None
         if self.amounts:
-            return _amount(text)
+            return _finite(given) if isinstance(given, Real) else _amount(text, *self.span)
         if not isinstance(given, str) and given in self.labels:  # its name may be another number
             return self.labels[given]
         if text in self.exact:
@@ -90,11 +93,32 @@ class Spelling:
         return self.new.setdefault(key_of(text), label)
 
 
-def _amount(text: str) -> float:
-    """With a decimal point or a decimal comma."""
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
+def _finite(number: Real) -> float:
+    if not math.isfinite(number):
+        raise InputError(f"The answer {number} is not finite.")
+    return float(number)
+
+
+def _amount(text: str, low: float, high: float) -> float:
+    """In the units of labels from `low` to `high`, which also tell whether the comma in 1,200 is a
+    decimal one."""
+    bare, readings = text.replace("−", "-").removesuffix("%").replace(" ", ""), list[float]()
+    spellings = [bare.replace(",", ".")]
+    for mark, grouping in ".,", ",.":
+        if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}([{grouping}]\d{{3}})+([{mark}]\d+)?", bare):
+            spellings.append(bare.replace(grouping, "").replace(mark, "."))
+    for spelling in spellings:
+        with suppress(ValueError):
+            readings += filter(math.isfinite, [float(spelling)])
+    if not readings:
+        raise InputError(f"The label is a number, and the answer {text[:60]!r} is not.")
+    gaps = [max(0, low - each, each - high) for each in readings]
+    gap, number = min(gaps), readings[np.argmin(gaps)]
+    if gap > FAR * (high - low):
+        raise InputError(
+            f"The answer {text[:60]!r} lies far outside the labels, which go from {low:g} to "
+            f"{high:g}. Check it, and its units."
+        )
+    if "," in bare and sum(low <= each <= high for each in {*readings}) > 1:
         raise InputError(f"The answer {text!r} could be thousands or a fraction. Use no comma.")
-    with suppress(ValueError):
-        if math.isfinite(number := float(text.replace(",", ".").replace("−", "-"))):
-            return number
-    raise InputError(f"The label is a number, and the answer {text[:60]!r} is not.")
+    return number

@@ -153,9 +153,15 @@ class Dataset:
         return np.unique(np.quantile(np.concatenate(labels), np.linspace(0, 1, LEVELS + 1)))
 
     @property
+    def label_range(self) -> tuple[float, float]:
+        return float(self._levels[0]), float(self._levels[-1])
+
+    @cached_property
     def _digits(self) -> int:
         """That tell the levels apart."""
-        return 2 + int(np.log10(np.abs(self._levels).max() / np.ptp(self._levels)) + 0.7)
+        levels = self._levels
+        apart = (n for n in range(2, 13) if len({f"{v:.{n}g}" for v in levels}) == len(levels))
+        return next(apart, 13)
 
     @property
     def group_names(self) -> list[str]:
@@ -234,7 +240,8 @@ class Dataset:
     def short_name(self, label: Any) -> str:
         """The same as `class_name`, but a number is rounded for reading."""
         if self.label_kind is NUMBERS and label is not None:
-            return significant(label, self._digits + 2)
+            text = significant(label, self._digits + 2)
+            return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
         return self.class_name(label)
 
     def class_name(self, label: Any) -> str:

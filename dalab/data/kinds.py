@@ -69,7 +69,7 @@ class Error(Score):
         return significant(self.coarse(value), 2)
 
     def difference(self, first: float, second: float) -> float:
-        return first - second
+        return 0 if math.isclose(first, second, rel_tol=1e-6) else first - second
 
 
 class Explained(Score):

@@ -84,7 +84,7 @@ class Posterior:
         means, variances = size * sums / spread, size * noise / spread
         misfit = (np.sum(errors**2, 1)[:, None, None] - np.sum(means * sums, -1)) / noise[:, 0]
         volume = len(answers) * np.log(noise[:, 0]) + np.log(spread / noise).sum(-1)
-        scores = _log_prior(kind, len(candidates)) - (misfit + volume) / 2
+        scores = _log_prior(kind, len(candidates), len(residuals)) - (misfit + volume) / 2
         return cls(
             softmax(scores), axes, means, variances, residuals, PRIORS[kind][2] * bool(len(answers))
         )
@@ -127,9 +127,11 @@ def rmse_range(mean_squares: Array) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _log_prior(kind: str, candidates: int) -> Array:
-    """The noise's prior is Student's t, so that answers can show a far larger one."""
+def _log_prior(kind: str, candidates: int, rows: int) -> Array:
+    """The noise's prior is Student's t, so that answers can show a far larger one. An RMSE on
+    few held-out `rows` is unsure, and too low, since those rows also chose the model."""
     sizes, median, deviation = PRIORS[kind]
+    median, deviation = median * (1 + 3 / rows), np.sqrt(deviation**2 + 1 / rows)
     noises = -2.5 * np.log1p((np.log(NOISES / median) / deviation) ** 2 / 4)
     own = np.log([1, *[RIVAL] * (candidates - 1)])
     return own[:, None, None] + np.log(sizes)[:, None] + noises

@@ -31,7 +31,7 @@ def decisions(result: Result) -> list[str]:
     if run.preset:
         words.append(f"The preset changed {_preset_changes(run) or 'no setting'}.")
     if run.algorithm.binned and result.model.n_iter_ > 1:
-        words.append(f"Its classes are {len(result.model.classes_)} bins of the label.")
+        words.append(f"It treats {len(result.model.classes_)} ranges of the label as classes.")
     if chosen:
         words.append(f"Set to suit the data: {', '.join(chosen)}.")
     if not isinstance(report, Report):

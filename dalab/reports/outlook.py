@@ -47,10 +47,10 @@ def _why_wider(result: Result) -> str:
     )
     if now <= was + 1e-9:
         return ""
+    if not result.run.classes:
+        return " It is wider than without them. Check that none is mistyped."
     if 2 * given > result.run.target_size - given:
         return " It is wider than without them, because chance counts for more among fewer rows."
-    if not result.run.classes:
-        return " It is wider than without them, because they lie far from the predictions."
     if wrong := sum(before.predictions[row] != label for row, label in result.run.answers.items()):
         return f" It is wider than without them, because the predictions had {wrong:,} wrong."
     return " It is wider than without them, because they all agree with unsure predictions."

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 
 from dalab.core.arrays import Array
-from dalab.regression.base import bins_of
 from dalab.regression.correction import DRAWN_ROWS, LEVEL, Posterior, most_informative, rmse_range
 from dalab.regression.learner import Learner
 from dalab.runs.fit import shared_fit
 from dalab.runs.scored import Result
-from dalab.runs.scores import consistency, content_order
+from dalab.runs.scores import content_order
 from dalab.runs.shift import NumberShift
 from dalab.runs.truth import NumberTruth
 from dalab.runtime.parallel import own_threads
@@ -172,9 +171,13 @@ class NumberResult(Result):
 
     @cached_property
     def consistency(self) -> float:
-        """That of the predictions' bins."""
+        """Agreement with AutoDA's predictions, which are the best guess without labels: 1 for the
+        same, and a half if they differ by the sources' deviation."""
         _, y, domain = self.run.pack()
-        return consistency(self.run, bins_of(self.model.history_[-1].labels, y[domain > 0]))
+        ours, theirs = (
+            fit.model.history_[-1].labels for fit in (self.fit, shared_fit(self.run.judge()))
+        )
+        return float(1 / (1 + np.sqrt(np.mean((ours - theirs) ** 2) / y[domain > 0].var())))
 
 
 def _predict(model: Any, target: int, X: Array) -> Array:

@@ -42,7 +42,7 @@ def twin_numbers(run: Run) -> Array:
 def _prepare(run: Run) -> tuple[LabelChecker, Array, Array]:
     """A checker of the task, the classes, and the order in which it expects the target's rows."""
     problem = problem_of(run, str(run.settings["preprocess"]))
-    classes, n = np.array(run.classes or range(problem.n_classes)), len(problem.y)
+    classes, n = np.array(run.classes), len(problem.y)
     source, target = evenly_spaced(n, MAX_ROWS), n + evenly_spaced(len(problem.X) - n, MAX_ROWS)
     Zs, Zt = np.split(principal_axes(problem.X[np.r_[source, target]], 256).X, [len(source)])
     return (

@@ -17,7 +17,6 @@ from dalab.active.locating import Cell, Mention, cell_of, locate
 from dalab.data.readers import read_tables
 from dalab.data.readers.frame import read_frame
 from dalab.data.reading import Reading
-from dalab.data.tables.cells import Column
 from dalab.data.tables.names import is_label
 from dalab.data.tables.spelling import MISSING_SYMBOLS, key_of
 from dalab.data.tables.table import Table
@@ -103,10 +102,7 @@ def read_sheet(run: Run, sheet: Sheet, new_classes: Collection[Any] = ()) -> Rec
     table, spelling = _table(run, sheet), Spelling(run.data, run.answers.values())
     named = [new_classes] if isinstance(new_classes, str) else new_classes
     known = {*run.data.labelled_classes, *run.answers.values(), *map(spelling, named)}
-    column = table.columns[_answer_column(run, table)]
-    if spelling.amounts and not len(column.text_rows):  # as the sheet's own decimal mark has them
-        column = Column(column.title, column.numbers)
-    cells, codes = column.distinct
+    cells, codes = table.columns[_answer_column(run, table)].distinct
     cells = [_as_typed(cell) for cell in cells]
     rows = np.flatnonzero(~np.array([_is_blank(cell, spelling) for cell in cells])[codes])
     if not len(rows):

@@ -66,7 +66,8 @@ def _row(run: Run, position: int, entry: Entry) -> None:
             widgets.select(f"correct-{key}", label, classes, given, correct, **options)
         else:
             bound = widgets.bind(f"correct-{key}", given, correct)
-            st.number_input(label, value=given, format="%.12g", **bound, **options)
+            step = 10.0 ** (math.floor(math.log10(abs(given or 1))) - 1)
+            st.number_input(label, value=given, step=step, format="%.12g", **bound, **options)
         widgets.button("Clear", f"clear-{key}", partial(correct, None), size="small")
 
 

@@ -301,3 +301,21 @@ def test_real_reviews(data_folder, model, least):
         pytest.skip("DALAB_DATA has no text/reviews")
     data = dalab.load(folder, text_model=model)
     assert dalab.solve(dalab.Run(data, ["source"], ["target"])).accuracy >= least
+
+
+def test_short_reviews_are_text_if_they_are_alone_or_kept():
+    def short(seed):
+        random = np.random.default_rng(seed)
+        good = random.random(300) < 0.5
+        things = [f"{a}{b}" for a in "bcdfghlmnp" for b in ("ox", "ag", "in", "ut", "ed")]
+        words = np.where(
+            good, random.choice(["fine", "great"], 300), random.choice(["poor", "awful"], 300)
+        )
+        text = [f"very {word} {random.choice(things)}" for word in words]
+        return pd.DataFrame({"text": text, "label": np.where(good, "good", "bad")})
+
+    tables = {"s": short(0), "t": short(1)}
+    beside = {name: table.assign(x=np.arange(300) % 7) for name, table in tables.items()}
+    for given, options in (tables, {}), (beside, {"keep_columns": ["text"]}):
+        data = dalab.load(given, text_model="words", **options)
+        assert dalab.solve(dalab.Run(data, ["s"], ["t"])).accuracy > 0.98

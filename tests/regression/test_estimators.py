@@ -56,7 +56,7 @@ def test_the_posterior_is_a_mixture_of_gaussian_processes(monkeypatch):
     answers, residuals = candidates[0, :7] + 1.5 + random.normal(size=7), np.array([-1.0, 1.0])
     found = correction.Posterior.of("deeper", residuals, features[:7], candidates[:, :7], answers)
     weights, means = (
-        np.exp(correction._log_prior("deeper", 2)),
+        np.exp(correction._log_prior("deeper", 2, 2)),
         np.zeros((*found.probabilities.shape, 5)),
     )
     for c, s, n in np.ndindex(weights.shape):

@@ -95,6 +95,26 @@ def test_gaps_codes_and_placeholders_are_no_labels():
     assert y[domain > 0].min() > 0 and np.isnan(y[domain < 0]).all()
 
 
+def test_a_target_s_code_is_not_scored_and_percent_stays_percent():
+    given = frames(amounts)
+    given["b"].loc[3, "label"] = -999
+    assert dalab.load(given)["b"].labelled.sum() == 599
+    written = {
+        name: t.assign(label=t.label.map("{}%".format)) for name, t in frames(amounts).items()
+    }
+    np.testing.assert_allclose(dalab.load(written)["a"].y, given["a"].label)
+
+
+def test_ratings_and_a_dozen_measurements_are_numbers_and_one_row_a_class_is_not():
+    def kind(labels):
+        made = frames(lambda r, n: (labels, r.normal(size=(n, 2))), len(labels))
+        return dalab.load(made).label_kind.name
+
+    assert kind(np.random.default_rng(0).integers(10, 50, 200) / 10) == "number"
+    assert kind([30, 31, 35, 35, 38, 41, 44, 44, 47, 50, 52, 55]) == "number"
+    assert kind(np.arange(10)) == "class"
+
+
 def test_text_among_a_source_s_numbers_is_named():
     given = frames(amounts)
     given["a"] = given["a"].astype({"label": object})

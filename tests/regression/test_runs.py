@@ -89,6 +89,15 @@ def test_right_answers_and_one_typing_error_do_little_harm():
     assert max(taught.rmse, slipped.rmse) < 1.06 * result.rmse
 
 
+def test_the_range_allows_for_very_few_source_rows():
+    held = []
+    for seed in range(20):
+        data = dalab.load({"a": site(8, seed), "b": site(8, 100 + seed)})
+        result = dalab.solve(dalab.Run(data, ["a"], ["b"]))
+        held.append(result.estimate[0] <= result.rmse <= result.estimate[1])
+    assert np.mean(held) >= 0.8
+
+
 def test_answers_for_one_target_leave_the_other_alone():
     data = dalab.load({"a": site(300, 0), "b": site(100, 1, 6), "c": site(100, 2)})
     run = dalab.Run(data, ["a"], ["b", "c"])
@@ -105,7 +114,16 @@ def test_an_answer_is_a_number(run):
         1: 7,
         2: 0.5,
     }
-    for text in "high", "1,200", "inf":
+    assert run.with_answers({0: "10,610", 1: "11.2%", 2: 1250}).answers == {
+        0: 10.61,
+        1: 11.2,
+        2: 1250,
+    }
+    prices = dalab.load({n: site(50, i).eval("label = 1000 * label") for i, n in enumerate("ab")})
+    written = dict(enumerate(["31,500", "31.500", "31,500.5", "31.500,5", "31 500"]))
+    found = dalab.Run(prices, ["a"], ["b"]).with_answers(written).answers
+    assert [*found.values()] == [31500, 31500, 31500.5, 31500.5, 31500]
+    for text in "high", "1250", "-999", "inf", np.inf:
         with pytest.raises(dalab.InputError, match="answer"):
             run.with_answers({0: text})
 
@@ -148,6 +166,7 @@ def test_studies_give_rmse_and_prefer_less(run):
         assert not OF_CLASSES.search(str(go.Figure(dalab.plot(table)).layout.title.text))
     assert tables[0].reverse_r2.notna().all() and tables[0].consistency.between(0, 1).all()
     assert tables[2].set_index("variant").change["without offset"] > 1
+    assert tables[2].set_index("variant").consistency_change["without offset"] < 0
     summary = summarize(compared).set_index("method")
     assert summary.rmse["auto"] == pytest.approx(dalab.solve(run).rmse, rel=0.2)
     assert summary.rung_gain_high["auto"] < 0 and readable(summary.reset_index()).Change[

@@ -67,7 +67,7 @@ def test_a_rung_is_named_by_what_its_scaling_did(run):
 @pytest.mark.parametrize(("method", "scaling"), [("auto", "root"), ("jda", "source")])
 def test_a_common_scaling_does_not_lower_the_rung(run, method, scaling):
     other = run.using(method).set(preprocess=scaling)
-    assert rung_scores(ladder(other)) == accuracies(ladder(run))
+    assert rung_scores(ladder(other)) == rung_scores(ladder(run))
     assert dalab.solve(other.source_only()).accuracy < ladder(run)[1].accuracy
 
 

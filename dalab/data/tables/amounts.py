@@ -24,7 +24,7 @@ COPY_ROWS, COPY_COLUMNS, COPY_CORRELATION = 30, 5000, 0.99999
 class AsNumbers:
     """How one task reads the column."""
 
-    missing_codes: tuple[float, ...]
+    missing_codes: dict[str, tuple[float, ...]]  # by domain
     unlabelled: tuple[str, ...]  # targets whose cells are a placeholder, or are no numbers
 
 
@@ -40,7 +40,11 @@ class Amounts:
         return self.tables[part.table].columns[self.key]
 
     def _values(self, part: DomainRows) -> Array:
-        return self._column(part).numbers[part.rows].astype(float)
+        """A label that is written as 11.2% is 11.2."""
+        column = self._column(part)
+        values = column.numbers[part.rows].astype(float)
+        first = column.cells(part.rows[np.isfinite(values)][:1])
+        return (100 * values).round(12) if any(c.strip().endswith("%") for c in first) else values
 
     def _of(self, names: Collection[str]) -> list[DomainRows]:
         return [part for part in self.parts if part.name in names]
@@ -59,7 +63,8 @@ class Amounts:
         distinct, rows = np.unique(values[known]), known.sum()
         fractional = bool((distinct % 1).any())
         if len(distinct) <= FEW:
-            return fractional and len(distinct) > max(2, 0.75 * rows)
+            mostly_different = len(distinct) > max(2, 0.75 * rows)
+            return bool(mostly_different and (fractional or np.ptp(distinct) > 2 * rows))
         if len(distinct) > rows / (4 if fractional else 2):
             return True
         step = max(1, len(self.features) // min(JUDGED_COLUMNS, max(1, JUDGED_CELLS // rows)))
@@ -108,8 +113,14 @@ class Amounts:
                 notes.append(f"{part.name} is unlabelled: every label is {np.nanmax(values):g}.")
                 unlabelled.append(part.name)
         own = np.concatenate([[], *map(self._values, self._of(sources))])
-        if codes := _missing_codes(own[np.isfinite(own)]):
-            notes.append(f"Column {title}: {listed(codes)} was taken as a missing label.")
+        codes = {
+            part.name: _missing_codes(
+                own if part.name in sources else np.r_[own, self._values(part)]
+            )
+            for part in self.parts
+        }
+        if found := sorted({code for each in codes.values() for code in each}):
+            notes.append(f"Column {title}: {listed(found)} was taken as a missing label.")
         return AsNumbers(codes, tuple(unlabelled)), notes
 
     def _odd_rows(self, part: DomainRows) -> Array:
@@ -129,7 +140,7 @@ class Amounts:
         if domain in read.unlabelled or not (parts := self._of([domain])):
             return None
         values = self._values(parts[0])
-        known = np.isfinite(values) & ~np.isin(values, read.missing_codes)
+        known = np.isfinite(values) & ~np.isin(values, read.missing_codes[domain])
         if known.all():
             return values
         return np.where(known, values.astype(object), np.array(None)) if known.any() else None
@@ -138,7 +149,8 @@ class Amounts:
         """The columns that are the label in other units."""
         parts = self._of(sources)
         y = np.concatenate([[], *map(self._values, parts)])
-        known, found = np.isfinite(y) & ~np.isin(y, read.missing_codes), []
+        codes = [code for part in parts for code in read.missing_codes[part.name]]
+        known, found = np.isfinite(y) & ~np.isin(y, codes), []
         for key in keys if known.sum() >= COPY_ROWS and len(keys) <= COPY_COLUMNS else ():
             x = self._feature(key, parts).astype(float)
             both = known & np.isfinite(x)
@@ -155,7 +167,7 @@ def _is_placeholder(values: Array) -> bool:
 
 def _missing_codes(values: Array) -> tuple[float, ...]:
     """Those that lie far outside the other values, or are the only negative one and repeat."""
-    found = []
+    found, values = [], values[np.isfinite(values)]
     for code in MISSING_CODES:
         count, rest = np.sum(values == code), values[values != code]
         if count and len(rest) > FEW:

@@ -124,8 +124,11 @@ class Labels:
                 if convert and name and _is_like(name, convert):
                     found[text] = convert(as_number(name))
             classes[domain] = {cell: found[text] for cell, text in texts[domain].items()}
-        if convert and len(names.spelled) > FEW and not self.asked:
-            notes.append(f"{where} is read as {len(names.spelled)} classes, and not as a number.")
+        if convert and not self.asked and (len(names.spelled) > FEW or convert is float):
+            notes.append(
+                f"{where} is read as {len(names.spelled)} classes. If it is an amount, set its "
+                "label kind to number."
+            )
         notes += names.notes(self.title, used)
         if markers := [repr(name) for name in names if is_missing_marker(name)]:
             notes.append(

@@ -12,7 +12,8 @@ def are_amounts(labels: Array, X: Array) -> bool:
     """Rows with nearby amounts are alike, and rows with nearby codes are not.
 
     A nested analysis of variance of each column tells which: over five ranges of the labels, and
-    over the labels within those. If no column tells, amounts are known by a smooth histogram.
+    over the labels within those. If no column tells, amounts are known by fractions
+    or by a smooth histogram.
     """
     values, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
     ranges = np.arange(len(values)) * BINS // len(values)
@@ -29,7 +30,7 @@ def are_amounts(labels: Array, X: Array) -> bool:
     if ordered.sum() != named.sum():
         return bool(ordered.sum() > named.sum())
     bumps = counts - counts.mean()
-    return bool(bumps[1:] @ bumps[:-1] > SMOOTH * (bumps @ bumps))
+    return bool((values % 1).any() or bumps[1:] @ bumps[:-1] > SMOOTH * (bumps @ bumps))
 
 
 def _explained(X: Array, groups: Array) -> Array:

@@ -157,7 +157,7 @@ def assign(tables: Tables, reading: Reading) -> tuple[list[Table], Roles]:
     rest = [key for key in titles(tables) if key not in (label, domain, id_)]
     alike = [recoded(table, tables, {*rest}, label) for table in tables]
     wanted = [key for key in rest if key not in left_out and reading.text_model != NO_TEXT]
-    texts = [key for key in wanted if is_text(alike, key, key in keep)]
+    texts = [key for key in wanted if is_text(alike, key, key in keep, len(wanted) == 1)]
     left_out |= dict.fromkeys(texts, FREE_TEXT)
     for key in rest:
         if key not in keep and key not in left_out and (reason := reason_to_exclude(alike, key)):

@@ -63,14 +63,17 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
     return FREE_TEXT if distinct > min(MAX_CATEGORIES, max(10, rows / 2)) else None
 
 
-def is_text(tables: Tables, key: str, kept: bool = False) -> bool:
+def is_text(tables: Tables, key: str, kept: bool, alone: bool) -> bool:
     """Whether a column holds sentences, too many different ones to be categories."""
     columns = columns_of(tables, key)
     if not any(len(column.text_rows) for column in columns) or is_numeric(columns):
         return False
     if tables[0].fixed_roles or (names.rank(key, names.IDS) is not None and not kept):
         return False
-    return hold_sentences(columns) and reason_to_exclude(tables, key) in (AN_ID, FREE_TEXT)
+    return hold_sentences(columns, kept or alone) and reason_to_exclude(tables, key) in (
+        AN_ID,
+        FREE_TEXT,
+    )
 
 
 def _varies(columns: list[Column]) -> bool:

@@ -14,26 +14,29 @@ UNSPACED = re.compile(rf"[{IDEOGRAPHS}]{{2}}|[\u0e00-\u0eff\u1000-\u109f\u1780-\
 WORD = re.compile(r"(?<!\S)[^\w\s]*([^\W\d_][^\s\d_/\\@=]*)(?!\S)")
 
 
-def is_sentence(cell: str) -> bool:
+def is_sentence(cell: str, least: int = MIN_WORDS) -> bool:
     """Whether it has several words, and not the capital initials of a name or an address."""
     cell = cell[:HEAD]
-    if len(UNSPACED.findall(cell)) >= MIN_WORDS:
+    if len(UNSPACED.findall(cell)) >= least:
         return True
     words = WORD.findall(cell)
-    if len(words) < max(MIN_WORDS, len(cell.split()) / 2):
+    if len(words) < max(least, len(cell.split()) / 2):
         return False
     if 2 * sum(map(str.isupper, words)) > len(words):
         return len(words) >= MIN_CAPITALS
     return 2 * sum(not word[0].isupper() for word in words[1:]) >= len(words)
 
 
-def are_sentences(cells: Iterable[str]) -> bool:
+def are_sentences(cells: Iterable[str], least: int = MIN_WORDS) -> bool:
     """Whether half of the distinct cells are, whatever their order."""
     distinct = sorted(cell for cell in set(cells) if not is_missing_marker(cell))
     sample = distinct[:: 1 + len(distinct) // SAMPLE]
-    return 2 * sum(map(is_sentence, sample)) >= len(sample) > 0
+    return 2 * sum(is_sentence(cell, least) for cell in sample) >= len(sample) > 0
 
 
-def hold_sentences(columns: Sequence[Column]) -> bool:
+def hold_sentences(columns: Sequence[Column], wanted: bool) -> bool:
+    """In a column that is `wanted` as a feature, two words are enough."""
     textual = [column for column in columns if len(column.text_rows)]
-    return are_sentences(cell for column in textual for cell in column.distinct[0])
+    return are_sentences(
+        (cell for column in textual for cell in column.distinct[0]), 2 if wanted else MIN_WORDS
+    )

@@ -207,7 +207,7 @@ class Shift:
         count, what = int(self.unfamiliar.sum()), "class" if self.run.classes else "row"
         if not count:
             if what == "row":
-                return "No target row lies unusually far from the sources, allowing for the shift."
+                return "Apart from the shift of the whole target, no single row is unusual."
             return "Every target row resembles some source class."
         return (
             f"{count:,} of the target's {len(self.unfamiliar):,} rows "

@@ -119,7 +119,7 @@ def show_gallery(plane: Plane, runs: Sequence[Run]) -> None:
             st.markdown(f"{GALLERY[shown].sentence} :gray[:small[{CHOSEN}]]")
         else:
             st.markdown(
-                "Each classifier learns from the labelled **source**, and labels the **target** "
+                "Each method learns from the labelled **source**, and labels the **target** "
                 "that your sliders make from it. None is told the target's true labels."
             )
 
