@@ -63,7 +63,7 @@ def reason_to_exclude(tables: Tables, key: str) -> str | None:
     return FREE_TEXT if distinct > min(MAX_CATEGORIES, max(10, rows / 2)) else None
 
 
-def is_text(tables: Tables, key: str, kept: bool, alone: bool) -> bool:
+def is_text(tables: Tables, key: str, kept: bool = False, alone: bool = False) -> bool:
     """Whether a column holds sentences, too many different ones to be categories."""
     columns = columns_of(tables, key)
     if not any(len(column.text_rows) for column in columns) or is_numeric(columns):
