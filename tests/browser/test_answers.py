@@ -197,7 +197,8 @@ def test_a_question_shows_the_whole_row_and_fits_a_laptop(page, app, tmp_path):
     key(page, "1")
     row = target.iloc[int(asked(page)[1]) - 1]
     shown = page.locator(".st-key-question tbody tr").first.locator("td").all_inner_texts()
-    assert shown == ["" if pd.isna(cell) else str(cell) for cell in row.drop("id")]
+    cells = [row.remarks, *row.drop(["id", "remarks"])]  # sentences come first
+    assert shown == ["" if pd.isna(cell) else str(cell) for cell in cells]
     panel = page.locator(".st-key-panel-answer").bounding_box()
     assert panel["y"] + panel["height"] <= 768
 

@@ -102,10 +102,11 @@ def actions(page, rng):
     if where(page) not in WITH_A_RUN:
         return found
     run = run_in_url(page)
+    lam = run.settings.get("lam")
     method = rng.choice([id_ for id_ in ("tca", "jda", "td-ddc") if id_ != run.method])
     data = rng.choice([id_ for id_ in ("moons", "blobs") if id_ != run.data.id])
     found += [
-        lambda: slide(page, "λ · ridge", 1 if run.settings["lam"] < 1 else -1),
+        lambda: slide(page, "λ · ridge", 1 if lam == "auto" or lam < 1 else -1),
         lambda: slide(page, "k · dimensions", -1),
         lambda: select(page, "Method", METHODS[method].title),
         lambda: select(page, "Data set", TITLES[data]),
